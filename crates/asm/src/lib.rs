@@ -1,0 +1,1 @@
+//! The assembler: directives, expressions, sections and branch relaxation.

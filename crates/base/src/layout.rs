@@ -1,0 +1,74 @@
+//! What a target says about C's basic types. Nothing here comes from the host.
+
+/// The size and alignment of a scalar type, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    pub size: u8,
+    pub align: u8,
+}
+
+impl Scalar {
+    pub const fn natural(size: u8) -> Scalar {
+        Scalar { size, align: size }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatFormat {
+    Single,
+    Double,
+    X87,
+    Quad,
+}
+
+/// The C type behind `va_list`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VaList {
+    /// A pointer that walks the arguments.
+    Pointer,
+    /// An array of one structure: `gp_offset`, `fp_offset`, `overflow_arg_area` and `reg_save_area`.
+    RegisterSaveArea,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DataLayout {
+    pub big_endian: bool,
+    pub char_is_signed: bool,
+    pub wchar_is_signed: bool,
+    pub short: Scalar,
+    pub int: Scalar,
+    pub long: Scalar,
+    pub long_long: Scalar,
+    /// `None` where the target has no `__int128`.
+    pub int128: Option<Scalar>,
+    pub pointer: Scalar,
+    pub double: Scalar,
+    pub long_double: Scalar,
+    pub long_double_format: FloatFormat,
+    /// What a bare `aligned` attribute, `alloca` and `max_align_t` give.
+    pub max_align: u8,
+    /// The least alignment of an array variable that is at least this large.
+    pub large_array_align: u8,
+    pub va_list: VaList,
+}
+
+impl DataLayout {
+    /// The System V layout for 64-bit little-endian machines with x87 `long double`.
+    pub const LP64: DataLayout = DataLayout {
+        big_endian: false,
+        char_is_signed: true,
+        wchar_is_signed: true,
+        short: Scalar::natural(2),
+        int: Scalar::natural(4),
+        long: Scalar::natural(8),
+        long_long: Scalar::natural(8),
+        int128: Some(Scalar::natural(16)),
+        pointer: Scalar::natural(8),
+        double: Scalar::natural(8),
+        long_double: Scalar::natural(16),
+        long_double_format: FloatFormat::X87,
+        max_align: 16,
+        large_array_align: 16,
+        va_list: VaList::RegisterSaveArea,
+    };
+}

@@ -1,0 +1,1 @@
+//! Legalising, calls and frames, register allocation and block layout.

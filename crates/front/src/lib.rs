@@ -1,0 +1,1 @@
+//! Parsing, types, checks, constant evaluation and layout.

@@ -1,0 +1,1 @@
+//! The object model, ELF, archives and the linker.

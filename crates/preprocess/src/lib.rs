@@ -1,0 +1,1 @@
+//! Lexing, macros and includes.

@@ -1,0 +1,1 @@
+//! The x86 instruction table, selection and ABI.

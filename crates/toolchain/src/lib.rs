@@ -1,0 +1,1 @@
+//! The library API: runs the stages, owns threads and files.

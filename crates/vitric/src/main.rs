@@ -1,0 +1,3 @@
+//! A C toolchain in one binary.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Project tasks: tests and benchmarks.
+
+fn main() {}
