@@ -1,1 +1,4 @@
 //! The x86 instruction table, selection and ABI.
+
+pub mod inst;
+pub mod table;
