@@ -1,12 +1,24 @@
 //! Source files, names, symbols, diagnostics and data layout facts.
 
+mod context;
+pub mod diagnostic;
+mod language;
 pub mod layout;
+pub mod name;
+pub mod source;
 mod span;
 pub mod symbol;
+pub mod warning;
 
+pub use context::Context;
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use language::{Language, Standard};
 pub use layout::DataLayout;
+pub use name::{Name, Names};
+pub use source::Sources;
 pub use span::Span;
 pub use symbol::{Symbol, Symbols};
+pub use warning::{Policy, Warning};
 
 /// Declares a `Copy` index type for use with `cranelift_entity`'s flat maps.
 #[macro_export]

@@ -1,0 +1,34 @@
+//! The state that the preprocessor, the parser and lowering share while they read one translation unit.
+
+use crate::{DataLayout, Diagnostic, Diagnostics, Language, Names, Policy, Sources, Span, Warning};
+
+pub struct Context<'a> {
+    pub names: Names,
+    pub sources: Sources<'a>,
+    pub diagnostics: Diagnostics,
+    pub language: Language,
+    pub layout: DataLayout,
+}
+
+impl Context<'_> {
+    pub fn new(language: Language, layout: DataLayout, policy: Policy) -> Self {
+        let diagnostics = Diagnostics::new(policy);
+        Context { names: Names::default(), sources: Sources::default(), diagnostics, language, layout }
+    }
+
+    #[cold]
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.report(diagnostic, &self.sources);
+    }
+
+    #[cold]
+    pub fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    /// A quick test to put before an analysis or the formatting of a message.
+    #[inline]
+    pub fn warns(&self, warning: Warning) -> bool {
+        self.diagnostics.policy.is_enabled(warning)
+    }
+}
