@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::PrimaryMap;
 
-use crate::{Span, define_id};
+use crate::{Routine, Span, define_id};
 
 define_id!(Symbol, "sym");
 
@@ -57,17 +57,35 @@ pub struct SymbolInfo {
     pub span: Span,
 }
 
-#[derive(Default)]
 pub struct Symbols {
     text: String,
     name_ends: Vec<u32>,
     infos: PrimaryMap<Symbol, SymbolInfo>,
 }
 
+impl Default for Symbols {
+    fn default() -> Symbols {
+        let mut symbols = Symbols { text: String::new(), name_ends: Vec::new(), infos: PrimaryMap::new() };
+        for routine in Routine::ALL {
+            symbols.text.push_str(routine.name());
+            symbols.push(SymbolInfo { kind: SymbolKind::Function, ..SymbolInfo::default() });
+        }
+        symbols
+    }
+}
+
 impl Symbols {
-    /// Adds a symbol under its assembly name. The caller keeps names unique.
+    /// Adds a symbol under its assembly name. The caller keeps names unique; a [`Routine`]'s name gives its symbol.
     pub fn add(&mut self, name: impl Display, info: SymbolInfo) -> Symbol {
+        let start = self.text.len();
         write!(self.text, "{name}").expect("a string accepts any text");
+        let Some(routine) = Routine::from_name(&self.text[start..]) else { return self.push(info) };
+        self.text.truncate(start);
+        self.infos[routine.symbol()] = info;
+        routine.symbol()
+    }
+
+    fn push(&mut self, info: SymbolInfo) -> Symbol {
         self.name_ends.push(self.text.len() as u32);
         self.infos.push(info)
     }
