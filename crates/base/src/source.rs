@@ -18,7 +18,8 @@ pub struct SourceFile<'a> {
     pub included_from: Span,
     pub is_system: bool,
     markers: Vec<LineMarker>,
-    line_starts: OnceCell<Vec<u32>>,
+    /// The number of lines before each block of the text.
+    block_lines: OnceCell<Vec<u32>>,
 }
 
 /// The effect of `#line`, from the line that starts at `offset`.
@@ -34,15 +35,23 @@ impl SourceFile<'_> {
         self.markers[..self.markers.partition_point(|marker| marker.offset <= offset)].last()
     }
 
-    /// The zero-based physical line that holds `offset`, and the offset at which it starts.
-    fn line(&self, offset: u32) -> (u32, u32) {
-        let starts = self.line_starts.get_or_init(|| {
-            let is_break = |&at: &usize| self.text[at] == b'\n' || self.text.get(at + 1) != Some(&b'\n');
-            let breaks = memchr::memchr2_iter(b'\n', b'\r', self.text).filter(is_break);
-            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+    /// The zero-based physical line that holds `offset`.
+    fn line(&self, offset: u32) -> u32 {
+        const BLOCK: usize = 2048;
+        let breaks = |text| memchr::memchr_iter(b'\n', text).count() as u32;
+        let block_lines = self.block_lines.get_or_init(|| {
+            let totals = self.text.chunks(BLOCK).scan(0, |total, block| {
+                *total += breaks(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
         });
-        let line = starts.partition_point(|&start| start <= offset) - 1;
-        (line as u32, starts[line])
+        let block = offset as usize / BLOCK;
+        block_lines[block] + breaks(&self.text[block * BLOCK..offset as usize])
+    }
+
+    fn line_start(&self, offset: u32) -> usize {
+        memchr::memrchr(b'\n', &self.text[..offset as usize]).map_or(0, |at| at + 1)
     }
 }
 
@@ -57,14 +66,12 @@ pub struct Expansion {
     pub name: Name,
 }
 
-/// A place as the user knows it, with `#line` applied.
+/// A line as the user knows it, with `#line` applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'s> {
     pub path: &'s str,
     /// Counted from 1.
     pub line: u32,
-    /// In bytes, counted from 1.
-    pub column: u32,
 }
 
 #[derive(Default)]
@@ -89,8 +96,8 @@ impl<'a> Sources<'a> {
         if text.len() >= (FIRST_EXPANSION - start) as usize {
             return None;
         }
-        let (start, markers, line_starts) = (Span(start), Vec::new(), OnceCell::new());
-        self.files.push(SourceFile { path, text, start, included_from, is_system, markers, line_starts });
+        let (start, markers, block_lines) = (Span(start), Vec::new(), OnceCell::new());
+        self.files.push(SourceFile { path, text, start, included_from, is_system, markers, block_lines });
         Some(start)
     }
 
@@ -162,17 +169,20 @@ impl<'a> Sources<'a> {
     /// The location of the token's [call site](Self::call_site); `None` for [`Span::NONE`].
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
         let (file, offset) = self.file(self.call_site(span))?;
-        let (index, line_start) = file.line(offset);
-        let marker = file.marker(offset);
-        let line = marker.map_or(index + 1, |marker| marker.line.wrapping_add(index - file.line(marker.offset).0));
+        let (index, marker) = (file.line(offset), file.marker(offset));
+        let line = marker.map_or(index + 1, |marker| marker.line.wrapping_add(index - file.line(marker.offset)));
         let path = marker.and_then(|marker| marker.path.as_deref()).unwrap_or(file.path);
-        Some(Location { path, line, column: offset - line_start + 1 })
+        Some(Location { path, line })
     }
 
-    /// The line of source that holds the token's [call site](Self::call_site), without its line ending.
-    pub fn line_text(&self, span: Span) -> &'a [u8] {
-        let Some((file, offset)) = self.file(self.call_site(span)) else { return &[] };
-        let rest = &file.text[file.line(offset).1 as usize..];
-        &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
+    /// The line of source that holds the token's [call site](Self::call_site), without its line ending, and the
+    /// token's offset in it.
+    pub fn line_text(&self, span: Span) -> (&'a [u8], usize) {
+        let Some((file, offset)) = self.file(self.call_site(span)) else { return (&[], 0) };
+        let start = file.line_start(offset);
+        let line = &file.text[start..];
+        let line = &line[..memchr::memchr(b'\n', line).unwrap_or(line.len())];
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        (line, line.len().min(offset as usize - start))
     }
 }

@@ -19,4 +19,9 @@ pub trait Files {
 
     /// Keeps text that the preprocessor made for as long as the files live.
     fn keep(&self, text: &[u8]) -> &[u8];
+
+    /// What the local clock shows at a time, or now, for `__DATE__` and its kin. Both are in seconds since 1970.
+    fn local_time(&self, time: Option<i64>) -> i64 {
+        time.unwrap_or(0)
+    }
 }

@@ -1,6 +1,6 @@
 //! Tokens, and the one table of punctuators and keywords.
 
-use base::{Language, Name, Span, Standard};
+use base::{Language, Name, Names, Span, Standard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -40,6 +40,26 @@ impl Token {
     #[inline]
     pub(crate) fn has(self, flags: u8) -> bool {
         self.flags & flags != 0
+    }
+
+    /// Whether the line ends here, in a directive, or else the file or the macro argument.
+    #[inline]
+    pub(crate) fn is_end(self) -> bool {
+        matches!(self.kind, TokenKind::Newline | TokenKind::Eof)
+    }
+
+    /// Appends the token as it was written.
+    pub(crate) fn spell(self, names: &Names, text: &mut Vec<u8>) {
+        use TokenKind::*;
+        match self.kind {
+            SmallInt => text.extend_from_slice(itoa::Buffer::new().format(self.value).as_bytes()),
+            Number | CharLiteral | StringLiteral | Stray => text.extend_from_slice(names.bytes(self.name())),
+            kind if kind.is_word() => text.extend_from_slice(names.bytes(self.name())),
+            kind => {
+                let digraph = DIGRAPHS.iter().find(|digraph| self.has(Token::DIGRAPH) && digraph.1 == kind);
+                text.extend_from_slice(digraph.map_or(kind.text(), |digraph| digraph.0).as_bytes());
+            }
+        }
     }
 }
 
@@ -97,6 +117,8 @@ macro_rules! token_kinds {
             }
         }
 
+        pub(crate) const PUNCTUATORS: &[(&str, TokenKind)] = &[$(($symbol, TokenKind::$punctuator),)*];
+
         pub(crate) const KEYWORDS: &[(&str, TokenKind, Since)] = &[$(
             ($first, TokenKind::$keyword, [$(Since::$first_since,)? Since::Always][0]),
             $(($more, TokenKind::$keyword, [$(Since::$since,)? Since::Always][0]),)*
@@ -128,6 +150,8 @@ token_kinds! {
         VaOpt "__VA_OPT__",
         /// An empty argument beside `##` (C17 6.10.3.3p2).
         Placemarker "",
+        /// Follows the expansion of the macro that `value` names.
+        EndOfMacro "",
     }
     punctuators {
         LeftParen "(", RightParen ")", LeftBracket "[", RightBracket "]", LeftBrace "{", RightBrace "}",
@@ -212,6 +236,15 @@ token_kinds! {
         Nullptr "nullptr" if C23,
     }
 }
+
+pub(crate) const DIGRAPHS: &[(&str, TokenKind)] = &[
+    ("<:", TokenKind::LeftBracket),
+    (":>", TokenKind::RightBracket),
+    ("<%", TokenKind::LeftBrace),
+    ("%>", TokenKind::RightBrace),
+    ("%:", TokenKind::Hash),
+    ("%:%:", TokenKind::HashHash),
+];
 
 impl TokenKind {
     /// An identifier or a keyword.
