@@ -1,3 +1,49 @@
-//! A C toolchain in one binary.
+//! The command line.
+//!
+//! The entry point is C's `main`. Rust's own start-up would read `/proc/self/maps` and install signal handlers, for
+//! 0.1 ms, and would ignore `SIGPIPE`, which should end a compiler quietly.
+#![no_main]
 
-fn main() {}
+mod arguments;
+mod driver;
+mod flags;
+mod invocation;
+mod makefile;
+mod query;
+mod render;
+mod response;
+
+use std::ffi::{OsString, c_int};
+use std::panic::{self, PanicHookInfo};
+
+use render::Terminal;
+use toolchain::Report;
+
+/// The exit status after a fault in vitric itself, as gcc has it.
+const INTERNAL_ERROR: i32 = 4;
+
+// SAFETY: with `no_main`, nothing else defines this symbol.
+#[unsafe(no_mangle)]
+extern "C" fn main() -> c_int {
+    toolchain::host::prepare_heap();
+    panic::set_hook(Box::new(internal_error));
+    c_int::from(!run(std::env::args_os().skip(1).collect()))
+}
+
+/// Says whether all went well.
+fn run(arguments: Vec<OsString>) -> bool {
+    match arguments::parse(arguments) {
+        Ok(invocation) => driver::run(&invocation),
+        Err(message) => Terminal::new(None).show(&[Report::error(message)]),
+    }
+}
+
+fn internal_error(panic: &PanicHookInfo) {
+    let place = panic.location().map(|place| format!(" ({}:{})", place.file(), place.line())).unwrap_or_default();
+    let cause = panic.payload_as_str().unwrap_or("unknown cause");
+    let mut report =
+        Report::error(format!("internal compiler error{}: {cause}{place}", toolchain::activity::describe()));
+    report.help = Some("this is a bug in vitric; please report it with the command and the output of -E".into());
+    Terminal::new(None).show(&[report]);
+    std::process::exit(INTERNAL_ERROR);
+}

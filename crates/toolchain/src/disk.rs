@@ -1,0 +1,127 @@
+//! Reading input files with as few system calls as can be.
+
+use std::cell::RefCell;
+use std::io::{self, ErrorKind, Read};
+use std::ops::Deref;
+use std::path::Path;
+
+use preprocess::{File, Files};
+use typed_arena::Arena;
+
+use crate::host;
+
+/// A file's bytes.
+pub enum Contents {
+    Read(Vec<u8>),
+    Mapped(memmap2::Mmap),
+}
+
+impl Deref for Contents {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Contents::Read(bytes) => bytes,
+            Contents::Mapped(map) => map,
+        }
+    }
+}
+
+/// From this size on, mapping a file costs less than copying it.
+const LEAST_MAPPED: u64 = 192 * 1024;
+/// The most that is taken from a pipe or a device, which may never end.
+const MOST_STREAMED: u64 = 256 << 20;
+
+fn read_stream(stream: impl Read) -> io::Result<Contents> {
+    let mut bytes = Vec::new();
+    if stream.take(MOST_STREAMED).read_to_end(&mut bytes)? as u64 == MOST_STREAMED {
+        return Err(io::Error::other(format!("a pipe or device may supply at most {} MiB", MOST_STREAMED >> 20)));
+    }
+    Ok(Contents::Read(bytes))
+}
+
+fn read_open(mut file: &std::fs::File, metadata: &std::fs::Metadata) -> io::Result<Contents> {
+    match metadata.len() {
+        len if len == 0 || !metadata.is_file() => read_stream(file),
+        // SAFETY: the map is private and read-only. As for any compiler, the file must not change during the build.
+        LEAST_MAPPED.. => Ok(Contents::Mapped(unsafe { memmap2::MmapOptions::new().populate().map(file)? })),
+        len => {
+            let mut bytes = vec![0; len as usize];
+            file.read_exact(&mut bytes)?;
+            Ok(Contents::Read(bytes))
+        }
+    }
+}
+
+/// An error's text as C programs print it, without Rust's "(os error 2)".
+pub fn describe(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().into()
+}
+
+/// The files of one translation unit.
+pub struct Disk {
+    contents: Arena<Contents>,
+    paths: Arena<u8>,
+    /// Whether each folder in which a header was missing exists at all.
+    folders: RefCell<Vec<(String, bool)>>,
+    /// `SOURCE_DATE_EPOCH`.
+    fixed_time: Option<i64>,
+}
+
+impl Disk {
+    pub fn new(fixed_time: Option<i64>) -> Disk {
+        Disk { contents: Arena::new(), paths: Arena::new(), folders: RefCell::default(), fixed_time }
+    }
+
+    /// Reads a file that must exist. `-` is standard input.
+    pub fn read_input(&self, path: &str) -> io::Result<File<'_>> {
+        if path != "-" {
+            return self.open(path);
+        }
+        let text = self.contents.alloc(read_stream(io::stdin().lock())?);
+        Ok(File { path: "<stdin>", text, identity: (0, 1), modified: 0 })
+    }
+
+    fn open(&self, path: &str) -> io::Result<File<'_>> {
+        let file = std::fs::File::open(path)?;
+        let metadata = file.metadata()?;
+        let text = self.contents.alloc(read_open(&file, &metadata)?);
+        let modified = metadata.modified().map_or(0, host::seconds_since_1970);
+        Ok(File { path: self.paths.alloc_str(path), text, identity: host::identity(path, &metadata), modified })
+    }
+}
+
+impl Files for Disk {
+    fn read(&self, path: &str) -> io::Result<Option<File<'_>>> {
+        // Most system headers are in `bits/`, which most folders of the search path lack.
+        let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+        let exists = self.folders.borrow().iter().find(|known| known.0 == folder).map(|known| known.1);
+        if exists == Some(false) {
+            return Ok(None);
+        }
+        match self.open(path) {
+            Ok(file) => Ok(Some(file)),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) =>
+            {
+                if exists.is_none() && !folder.is_empty() {
+                    self.folders.borrow_mut().push((folder.into(), Path::new(folder).is_dir()));
+                }
+                Ok(None)
+            }
+            Err(error) => Err(io::Error::other(describe(&error))),
+        }
+    }
+
+    fn keep(&self, text: &[u8]) -> &[u8] {
+        self.contents.alloc(Contents::Read(text.to_vec()))
+    }
+
+    fn local_time(&self, time: Option<i64>) -> i64 {
+        self.fixed_time.unwrap_or_else(|| {
+            let time = time.unwrap_or_else(|| host::seconds_since_1970(std::time::SystemTime::now()));
+            time + host::zone_offset(time)
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Linux as the host.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use rustix::fs::{AtFlags, CWD, MemfdFlags};
+
+pub fn identity(_path: &str, metadata: &Metadata) -> (u64, u64) {
+    (metadata.dev(), metadata.ino())
+}
+
+/// `available_parallelism` also reads control group files, which takes longer than starting a thread.
+pub fn core_count() -> usize {
+    rustix::thread::sched_getaffinity(None).map_or(1, |cores| cores.count() as usize)
+}
+
+/// Seconds east of Greenwich at this time.
+pub fn zone_offset(time: i64) -> i64 {
+    let mut fields = std::mem::MaybeUninit::<libc::tm>::uninit();
+    // SAFETY: both pointers are valid for the call, which returns null or the structure that it filled in.
+    unsafe { libc::localtime_r(&time, fields.as_mut_ptr()).as_ref() }.map_or(0, |fields| fields.tm_gmtoff)
+}
+
+fn descriptor_path(file: &File) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
+}
+
+/// Writes a file without a name and names it once it is whole, so that not even a signal leaves a part behind.
+/// Renaming over the old file would make ext4 start writing to the disk, which costs four times as much.
+pub fn replace(path: &Path, bytes: &[u8], is_executable: bool) -> io::Result<()> {
+    let mut options = OpenOptions::new();
+    options.write(true).mode(if is_executable { 0o777 } else { 0o666 });
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let Ok(mut file) = options.clone().custom_flags(libc::O_TMPFILE).open(folder) else {
+        return super::replace_by_rename(path, bytes, options);
+    };
+    file.write_all(bytes)?;
+    let link = || rustix::fs::linkat(CWD, descriptor_path(&file), CWD, path, AtFlags::SYMLINK_FOLLOW);
+    match link() {
+        Ok(()) => Ok(()),
+        Err(rustix::io::Errno::EXIST) if fs::remove_file(path).is_ok() && link().is_ok() => Ok(()),
+        Err(_) => super::replace_by_rename(path, bytes, options),
+    }
+}
+
+/// Replaces this process with a program that exists only in memory. Returns only if that fails.
+pub fn execute(image: &[u8], name: &str, arguments: &[OsString]) -> io::Error {
+    let in_memory = || -> io::Result<File> {
+        let mut file = File::from(rustix::fs::memfd_create("vitric-run", MemfdFlags::CLOEXEC)?);
+        file.write_all(image).map(|()| file)
+    };
+    in_memory()
+        .map_or_else(|error| error, |file| Command::new(descriptor_path(&file)).arg0(name).args(arguments).exec())
+}
+
+/// Moves the heap of a short-lived process onto huge pages. Faulting in 2 MiB then takes 0.1 ms, not 1.3 ms.
+///
+/// Call it before any thread starts. It only tunes glibc's allocator, so if a step fails the heap is merely slower.
+pub fn prepare_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: the calls change no memory in use. The block is never touched or freed, and the advice covers only
+    // the unused top of the heap.
+    unsafe {
+        const HUGE_PAGE: usize = 2 << 20;
+        const RESERVE: libc::c_int = 96 << 20;
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, libc::c_int::MAX);
+        libc::mallopt(libc::M_TOP_PAD, RESERVE);
+        // A request that the heap cannot meet extends it by the padding, and shows where its top is.
+        let top = std::hint::black_box(libc::malloc(256 << 10));
+        let aligned = (top as usize + (256 << 10)).next_multiple_of(HUGE_PAGE);
+        let len = (libc::sbrk(0) as usize).saturating_sub(aligned);
+        if !top.is_null() && libc::madvise(aligned as *mut libc::c_void, len, libc::MADV_HUGEPAGE) == 0 {
+            std::hint::black_box(libc::realloc(top, aligned - top as usize));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! All that depends on the operating system that vitric itself runs on.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+mod system;
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub use system::{core_count, execute, identity, prepare_heap, zone_offset};
+
+pub fn seconds_since_1970(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs() as i64)
+}
+
+/// Whether two paths name one regular file.
+pub fn is_same_file(a: &str, b: &str) -> bool {
+    let identify = |path| Some(identity(path, &fs::metadata(path).ok().filter(fs::Metadata::is_file)?));
+    identify(a).is_some_and(|first| identify(b) == Some(first))
+}
+
+/// Writes a whole file, or on failure leaves what was there. `-` is standard output.
+pub fn write_output(path: &str, bytes: &[u8], is_executable: bool) -> io::Result<()> {
+    if path == "-" {
+        let mut stdout = io::stdout().lock();
+        return stdout.write_all(bytes).and_then(|()| stdout.flush());
+    }
+    let path = Path::new(path);
+    match fs::symlink_metadata(path) {
+        Err(_) => system::replace(path, bytes, is_executable),
+        Ok(metadata) if metadata.is_file() => system::replace(path, bytes, is_executable),
+        // A link to a file stays a link. `/dev/stdout` is a link too, but to a file that someone holds open.
+        Ok(_) if path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc") => {
+            system::replace(&fs::canonicalize(path)?, bytes, is_executable)
+        }
+        Ok(_) => fs::write(path, bytes),
+    }
+}
+
+/// Writes beside the file and renames.
+fn replace_by_rename(path: &Path, bytes: &[u8], mut options: OpenOptions) -> io::Result<()> {
+    let temporary = path.with_added_extension(format!("{}.tmp", std::process::id()));
+    let written = options.write(true).create_new(true).open(&temporary)?.write_all(bytes);
+    written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
+}

@@ -1,0 +1,368 @@
+//! Reading gcc's command line, which is too irregular for a parsing library.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use base::Standard;
+use base::symbol::Visibility;
+use base::warning::Setting;
+use preprocess::Definition;
+use toolchain::{Kind, Relocation, Source, Target};
+
+use crate::invocation::{Goal, Input, Invocation};
+use crate::{flags, makefile, query, response};
+
+type Result<T = ()> = std::result::Result<T, String>;
+
+/// Options whose value is joined to them or is the next argument. No name starts with an earlier one.
+const WITH_VALUE: [&str; 23] = [
+    "-o",
+    "-I",
+    "-D",
+    "-U",
+    "-L",
+    "-l",
+    "-x",
+    "-include",
+    "-imacros",
+    "-isystem",
+    "-iquote",
+    "-idirafter",
+    "-isysroot",
+    "-MF",
+    "-MT",
+    "-MQ",
+    "-Xlinker",
+    "-Xpreprocessor",
+    "-z",
+    "-T",
+    "--sysroot",
+    "--target",
+    "--param",
+];
+
+#[derive(Default)]
+struct Parser {
+    invocation: Invocation,
+    /// The arguments not yet read, last first.
+    rest: Vec<String>,
+    /// `-x`.
+    forced_kind: Option<Kind>,
+}
+
+pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
+    let mut parser = Parser::default();
+    match arguments.first().and_then(|first| first.to_str()) {
+        Some("run") => {
+            let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
+            parser.invocation.run_with = Some(arguments.drain(end..).skip(1).collect());
+            arguments.remove(0);
+        }
+        Some("cc1") => arguments[0] = "-S".into(),
+        Some("help") => arguments[0] = "--help".into(),
+        _ => {}
+    }
+    let text = |argument: OsString| argument.into_string().map_err(|bytes| format!("{bytes:?} is not valid UTF-8"));
+    parser.rest = response::expand(arguments.into_iter().map(text).collect::<Result<_>>()?)?;
+    parser.rest.reverse();
+    while let Some(argument) = parser.rest.pop() {
+        parser.argument(&argument)?;
+    }
+    parser.environment()?;
+    Ok(parser.invocation)
+}
+
+impl Parser {
+    fn argument(&mut self, argument: &str) -> Result {
+        if argument == "-" || !argument.starts_with('-') {
+            return self.input(argument);
+        }
+        if self.plain_option(argument) || self.link_option(argument) {
+            return Ok(());
+        }
+        if let Some((name, joined)) = WITH_VALUE.iter().find_map(|name| Some((*name, argument.strip_prefix(name)?))) {
+            let joined = if name.starts_with("--") { joined.trim_start_matches('=') } else { joined };
+            let value = if joined.is_empty() { self.value_after(name)? } else { joined.into() };
+            return self.option_with_value(name, value);
+        }
+        match argument.split_at_checked(2).unwrap_or_default() {
+            ("-O", level) => self.optimization(level),
+            ("-W", name) => self.warning(name),
+            ("-f", name) if self.switch(name) => Ok(()),
+            _ if query::is_query(argument) => {
+                self.invocation.queries.push(argument.into());
+                Ok(())
+            }
+            _ => self.assignment(argument),
+        }
+    }
+
+    fn value_after(&mut self, option: &str) -> Result<String> {
+        self.rest.pop().ok_or_else(|| format!("missing argument to '{option}'"))
+    }
+
+    fn input(&mut self, path: &str) -> Result {
+        let kind = match Path::new(path).extension().and_then(|extension| extension.to_str()) {
+            _ if self.forced_kind.is_some() => self.forced_kind,
+            _ if path == "-" => Some(Kind::C),
+            Some("c" | "h") => Some(Kind::C),
+            Some("i") => Some(Kind::PreprocessedC),
+            Some("s") => Some(Kind::Assembly),
+            Some("S" | "sx") => Some(Kind::AssemblyWithMacros),
+            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "hpp") => {
+                return Err(format!("{path} is C++, and vitric compiles C"));
+            }
+            _ => None,
+        };
+        let path = path.into();
+        self.invocation.inputs.push(match kind {
+            Some(kind) => Input::Source(Source { path, kind }),
+            None => Input::File(path),
+        });
+        Ok(())
+    }
+
+    fn plain_option(&mut self, option: &str) -> bool {
+        let invocation = &mut self.invocation;
+        let options = &mut invocation.options;
+        match option {
+            "-E" => invocation.goal = invocation.goal.min(Goal::Preprocess),
+            "-fsyntax-only" => invocation.goal = invocation.goal.min(Goal::Check),
+            "-S" => invocation.goal = invocation.goal.min(Goal::Assembly),
+            "-c" => invocation.goal = invocation.goal.min(Goal::Object),
+            "-M" | "-MM" | "-MD" | "-MMD" => {
+                options.preprocess.list_dependencies = true;
+                invocation.make_rule.omits_system_headers = option.starts_with("-MM");
+                if !option.ends_with('D') {
+                    invocation.goal = Goal::Dependencies;
+                }
+            }
+            "-MP" => invocation.make_rule.phony_headers = true,
+            "-MG" => options.preprocess.allow_missing_headers = true,
+            "-P" => invocation.no_line_markers = true,
+            "-dM" => invocation.lists_macros = true,
+            "-v" | "--verbose" => invocation.is_verbose = true,
+            "-###" => invocation.is_dry_run = true,
+            "-nostdinc" => options.preprocess.no_standard_includes = true,
+            "-trigraphs" => options.preprocess.trigraphs = true,
+            "-pthread" => options.preprocess.definitions.push(Definition::Define("_REENTRANT".into())),
+            "-ansi" => (options.language.standard, options.language.gnu) = (Standard::C89, false),
+            "-w" => options.warnings.silent = true,
+            "-pedantic" | "--pedantic" | "-pedantic-errors" | "--pedantic-errors" => {
+                options.warnings.set("pedantic", Setting::On);
+                options.warnings.pedantic_errors |= option.ends_with("errors");
+            }
+            "-masm=intel" | "-masm=att" => options.code.intel_syntax = option.ends_with("intel"),
+            _ => return false,
+        }
+        true
+    }
+
+    fn link_option(&mut self, option: &str) -> bool {
+        let linking = &mut self.invocation.linking;
+        match option {
+            "-shared" | "--shared" => linking.is_shared = true,
+            "-static" | "--static" => linking.is_static = true,
+            "-static-pie" => (linking.is_static, linking.is_pie) = (true, Some(true)),
+            "-r" => linking.is_relocatable = true,
+            "-pie" | "-no-pie" => linking.is_pie = Some(option == "-pie"),
+            "-nostartfiles" => linking.no_start_files = true,
+            "-nodefaultlibs" | "-nolibc" => linking.no_default_libraries = true,
+            "-nostdlib" => (linking.no_start_files, linking.no_default_libraries) = (true, true),
+            "-rdynamic" | "-export-dynamic" => self.pass_to_linker(["--export-dynamic"]),
+            "-s" => self.pass_to_linker(["-s"]),
+            "-u" | "-e" if let Some(symbol) = self.rest.pop() => self.pass_to_linker([option, &symbol]),
+            _ if let Some(list) = option.strip_prefix("-Wl,") => self.pass_to_linker(list.split(',')),
+            _ => return false,
+        }
+        true
+    }
+
+    fn pass_to_linker<'a>(&mut self, arguments: impl IntoIterator<Item = &'a str>) {
+        self.invocation.inputs.extend(arguments.into_iter().map(|argument| Input::Linker(argument.into())));
+    }
+
+    fn option_with_value(&mut self, name: &str, value: String) -> Result {
+        let Invocation { options, make_rule, output, .. } = &mut self.invocation;
+        let preprocess = &mut options.preprocess;
+        match name {
+            "-o" => *output = Some(value),
+            "-I" => preprocess.include_dirs.push(value),
+            "-D" => preprocess.definitions.push(Definition::Define(value)),
+            "-U" => preprocess.definitions.push(Definition::Undefine(value)),
+            "-include" => preprocess.forced_includes.push(value),
+            "-imacros" => return Err("'-imacros' is not supported; use -include".into()),
+            "-isystem" => preprocess.system_dirs.push(value),
+            "-iquote" => preprocess.quote_dirs.push(value),
+            "-idirafter" => preprocess.late_dirs.push(value),
+            "-MF" => make_rule.path = Some(value),
+            "-MT" => make_rule.targets.push(value),
+            "-MQ" => make_rule.targets.push(makefile::quote(&value)),
+            "--sysroot" | "-isysroot" => options.sysroot = value,
+            "--target" => options.target = Target::named(&value).ok_or_else(|| format!("unknown target '{value}'"))?,
+            "--param" => {}
+            "-x" => self.forced_kind = language(&value)?,
+            "-Xpreprocessor" => self.rest.push(value),
+            "-Xlinker" => self.pass_to_linker([value.as_str()]),
+            _ => self.pass_to_linker([name, &value]),
+        }
+        Ok(())
+    }
+
+    fn optimization(&mut self, level: &str) -> Result {
+        let options = &mut self.invocation.options;
+        options.code.for_size = matches!(level, "s" | "z");
+        options.language.optimization = match level {
+            "" | "g" => 1,
+            "s" | "z" | "fast" => 2,
+            _ => level.parse::<u8>().map_err(|_| format!("unrecognized optimization level '-O{level}'"))?.min(2),
+        };
+        Ok(())
+    }
+
+    fn warning(&mut self, name: &str) -> Result {
+        let policy = &mut self.invocation.options.warnings;
+        match name {
+            "" => _ = policy.set("extra", Setting::On),
+            "error" | "no-error" => policy.all_errors = name == "error",
+            "system-headers" | "no-system-headers" => policy.system_headers = name == "system-headers",
+            "fatal-errors" => policy.max_errors = 1,
+            _ if name.starts_with("a,") => flags::check_other(&format!("-W{name}"))?,
+            _ if let Some(list) = name.strip_prefix("p,") => self.preprocessor_options(list),
+            // As in gcc, turning off an unknown warning is no error.
+            _ if let Some(name) = name.strip_prefix("no-error=") => _ = policy.set(name, Setting::NotError),
+            _ if let Some(name) = name.strip_prefix("no-") => _ = policy.set(name, Setting::Off),
+            _ => {
+                let (own, setting) =
+                    name.strip_prefix("error=").map_or((name, Setting::On), |own| (own, Setting::Error));
+                if !policy.set(own, setting) && !flags::is_other_warning(own) {
+                    return Err(format!("unrecognized command-line option '-W{name}'"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `-Wp,`, where `-MD` and `-MMD` take the file's name.
+    fn preprocessor_options(&mut self, list: &str) {
+        for option in list.rsplit(',') {
+            if matches!(option, "-MD" | "-MMD") {
+                self.rest.push("-MF".into());
+            }
+            self.rest.push(option.into());
+        }
+    }
+
+    /// `-fNAME` and `-fno-NAME`.
+    fn switch(&mut self, name: &str) -> bool {
+        let (name, on) = name.strip_prefix("no-").map_or((name, true), |name| (name, false));
+        let options = &mut self.invocation.options;
+        let (language, code) = (&mut options.language, &mut options.code);
+        match name {
+            "pic" | "PIC" | "pie" | "PIE" if !on => code.relocation = Relocation::Fixed,
+            "pic" | "PIC" => code.relocation = Relocation::Shared,
+            "pie" | "PIE" => code.relocation = Relocation::Executable,
+            "omit-frame-pointer" => code.omit_frame_pointer = Some(on),
+            "verbose-asm" => code.verbose_assembly = on,
+            "stack-clash-protection" => code.probe_stack = on,
+            "function-sections" => code.function_sections = on,
+            "data-sections" => code.data_sections = on,
+            "checking" => code.check = on,
+            "signed-char" => options.char_is_signed = Some(on),
+            "unsigned-char" => options.char_is_signed = Some(!on),
+            "hosted" | "freestanding" => {
+                language.hosted = on == (name == "hosted");
+                language.builtins = language.hosted;
+            }
+            "builtin" => language.builtins = on,
+            _ if name.starts_with("builtin-") && !on => language.builtins = false,
+            "gnu89-inline" => language.gnu89_inline = on,
+            "common" => language.common = on,
+            "wrapv" => language.wrapping_overflow = on,
+            "strict-overflow" => language.wrapping_overflow = !on,
+            "strict-aliasing" => language.strict_aliasing = on,
+            "short-enums" => language.short_enums = on,
+            "permissive" => options.warnings.permissive = on,
+            "preprocessed" => options.preprocess.is_preprocessed = on,
+            "time-report" => options.timed = on,
+            "diagnostics-color" => self.invocation.colour = Some(on),
+            _ => return false,
+        }
+        true
+    }
+
+    /// `-NAME=VALUE`, or else an option that has no effect.
+    fn assignment(&mut self, option: &str) -> Result {
+        let (name, value) = option.split_once('=').unwrap_or_default();
+        let invalid = || format!("invalid value in '{option}'");
+        let options = &mut self.invocation.options;
+        match name {
+            "-std" | "--std" => {
+                (options.language.standard, options.language.gnu) = standard(value).ok_or_else(invalid)?
+            }
+            "-fmax-errors" => options.warnings.max_errors = value.parse().map_err(|_| invalid())?,
+            "-fthreads" => self.invocation.threads = Some(value.parse().map_err(|_| invalid())?),
+            "-fvisibility" => options.language.visibility = visibility(value).ok_or_else(invalid)?,
+            "-fdiagnostics-color" if value == "auto" => self.invocation.colour = None,
+            "-fdiagnostics-color" if matches!(value, "always" | "never") => {
+                self.invocation.colour = Some(value == "always")
+            }
+            "-ffile-prefix-map" | "-fmacro-prefix-map" => {
+                let (old, new) = value.rsplit_once('=').ok_or_else(invalid)?;
+                options.preprocess.prefix_map.push((old.into(), new.into()));
+            }
+            _ => flags::check_other(option)?,
+        }
+        Ok(())
+    }
+
+    fn environment(&mut self) -> Result {
+        let folders = |variable| {
+            let list = std::env::var(variable).unwrap_or_default();
+            list.split(':').filter(|folder| !folder.is_empty()).map(String::from).collect::<Vec<_>>()
+        };
+        for folder in folders("LIBRARY_PATH") {
+            self.pass_to_linker(["-L", &folder]);
+        }
+        let options = &mut self.invocation.options;
+        options.preprocess.include_dirs.extend(folders("CPATH"));
+        options.preprocess.system_dirs.extend(folders("C_INCLUDE_PATH"));
+        if let Ok(seconds) = std::env::var("SOURCE_DATE_EPOCH") {
+            options.fixed_time = Some(seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH must be a number of seconds")?);
+        }
+        Ok(())
+    }
+}
+
+fn language(name: &str) -> Result<Option<Kind>> {
+    Ok(Some(match name {
+        "none" => return Ok(None),
+        "c" | "c-header" => Kind::C,
+        "cpp-output" => Kind::PreprocessedC,
+        "assembler" => Kind::Assembly,
+        "assembler-with-cpp" => Kind::AssemblyWithMacros,
+        _ => return Err(format!("language '{name}' is not supported; vitric compiles C and assembly")),
+    }))
+}
+
+/// The standard, and whether GNU extensions may take unreserved names.
+fn standard(name: &str) -> Option<(Standard, bool)> {
+    let standard = match ["c", "gnu", "iso9899:"].iter().find_map(|family| name.strip_prefix(family))? {
+        "89" | "90" | "1990" | "199409" => Standard::C89,
+        "99" | "9x" | "1999" => Standard::C99,
+        "11" | "1x" | "2011" => Standard::C11,
+        "17" | "18" | "2017" | "2018" => Standard::C17,
+        "23" | "2x" | "2024" => Standard::C23,
+        _ => return None,
+    };
+    Some((standard, name.starts_with("gnu")))
+}
+
+fn visibility(name: &str) -> Option<Visibility> {
+    match name {
+        "default" => Some(Visibility::Default),
+        "protected" => Some(Visibility::Protected),
+        "hidden" | "internal" => Some(Visibility::Hidden),
+        _ => None,
+    }
+}

@@ -1,0 +1,186 @@
+//! Carrying out an invocation: which files are translated, and where the results go.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::Path;
+
+use base::Severity;
+use toolchain::{Cores, Product, Report, Source, Stage, Timings, Translation, host};
+
+use crate::invocation::{Goal, Input, Invocation};
+use crate::render::Terminal;
+use crate::{makefile, query};
+
+/// The fault has been shown.
+struct Failed;
+
+type Result<T = ()> = std::result::Result<T, Failed>;
+
+struct Driver<'a> {
+    invocation: &'a Invocation,
+    terminal: Terminal,
+    cores: Cores,
+    timings: Timings,
+}
+
+/// Says whether all went well.
+pub fn run(invocation: &Invocation) -> bool {
+    let (terminal, cores) = (Terminal::new(invocation.colour), Cores::new(invocation.threads));
+    Driver { invocation, terminal, cores, timings: Timings::new(invocation.options.timed) }.run().is_ok()
+}
+
+impl Driver<'_> {
+    fn run(&mut self) -> Result {
+        let invocation = self.invocation;
+        let is_verbose = invocation.is_verbose || invocation.is_dry_run;
+        if is_verbose {
+            tell(&query::verbose(&invocation.options, invocation.sources().next().is_some()));
+        }
+        if let Some(query) = invocation.queries.first() {
+            let answer = query::answer(query, &invocation.options).map_err(|message| self.fail(message))?;
+            return self.write("-", format!("{answer}\n").as_bytes(), false);
+        }
+        if invocation.is_dry_run || (is_verbose && invocation.inputs.is_empty()) {
+            return Ok(());
+        }
+        self.check_request()?;
+        let outcome = if invocation.goal == Goal::Link { self.build_program() } else { self.translate_each() };
+        self.report_time();
+        outcome
+    }
+
+    fn fail(&self, message: impl Into<String>) -> Failed {
+        self.terminal.show(&[Report::error(message)]);
+        Failed
+    }
+
+    fn check_request(&self) -> Result {
+        let invocation = self.invocation;
+        let has_many_outputs =
+            (Goal::Preprocess..Goal::Link).contains(&invocation.goal) && invocation.sources().count() > 1;
+        let message = if invocation.inputs.is_empty() {
+            "no input files; 'vitric --help' shows the usage"
+        } else if invocation.run_with.is_some() && (invocation.goal != Goal::Link || invocation.output.is_some()) {
+            "'vitric run' writes no file, so it takes none of -o, -c, -S and -E"
+        } else if has_many_outputs && invocation.output.is_some() && invocation.goal != Goal::Check {
+            "cannot specify '-o' with '-c', '-S' or '-E' with multiple files"
+        } else {
+            return Ok(());
+        };
+        Err(self.fail(message))
+    }
+
+    fn product(&self) -> Product {
+        match self.invocation.goal {
+            Goal::Preprocess if self.invocation.lists_macros => Product::Macros,
+            Goal::Dependencies | Goal::Preprocess => {
+                Product::Preprocessed { line_markers: !self.invocation.no_line_markers }
+            }
+            Goal::Check => Product::Nothing,
+            Goal::Assembly => Product::Assembly,
+            Goal::Object | Goal::Link => Product::Object,
+        }
+    }
+
+    /// Translates all sources side by side, and shows their reports in order. A failed one gives `None`.
+    fn translate_all(&mut self) -> Vec<Option<Vec<u8>>> {
+        let (invocation, product) = (self.invocation, self.product());
+        let sources: Vec<&Source> = invocation.sources().collect();
+        let translations =
+            self.cores.map(&sources, |source| toolchain::translate(source, product, &invocation.options, &self.cores));
+        let finish = |(source, translation): (&Source, Translation)| {
+            self.terminal.show(&translation.reports);
+            self.timings.add(&translation.timings);
+            translation.output.as_ref()?;
+            self.write_make_rule(source, &translation).ok()?;
+            translation.output
+        };
+        sources.into_iter().zip(translations).map(finish).collect()
+    }
+
+    fn translate_each(&mut self) -> Result {
+        let invocation = self.invocation;
+        let mut outcome = Ok(());
+        for input in &invocation.inputs {
+            match input {
+                Input::File(path) if !Path::new(path).exists() => {
+                    outcome = Err(self.fail(format!("{path}: No such file or directory")))
+                }
+                Input::File(path) => {
+                    let message = format!("{path}: linker input file unused because linking not done");
+                    self.terminal.show(&[Report::new(Severity::Warning, message)]);
+                }
+                _ => {}
+            }
+        }
+        for (source, output) in invocation.sources().zip(self.translate_all()) {
+            let written = output.ok_or(Failed).and_then(|bytes| match self.output_path(source) {
+                Some(path) => self.write(&path, &bytes, false),
+                None => Ok(()),
+            });
+            outcome = outcome.and(written);
+        }
+        outcome
+    }
+
+    fn output_path(&self, source: &Source) -> Option<String> {
+        let default = match self.invocation.goal {
+            Goal::Dependencies | Goal::Check => return None,
+            Goal::Preprocess => "-".into(),
+            Goal::Assembly => named_after(source, "s"),
+            Goal::Object | Goal::Link => named_after(source, "o"),
+        };
+        Some(self.invocation.output.clone().unwrap_or(default))
+    }
+
+    fn write_make_rule(&mut self, source: &Source, translation: &Translation) -> Result {
+        let Invocation { goal, make_rule, output, options, .. } = self.invocation;
+        if !options.preprocess.list_dependencies {
+            return Ok(());
+        }
+        let object = output.clone().filter(|_| *goal > Goal::Preprocess).unwrap_or_else(|| named_after(source, "o"));
+        let path = make_rule.path.clone().unwrap_or_else(|| match (goal, output) {
+            (Goal::Dependencies, _) => output.clone().unwrap_or("-".into()),
+            (_, Some(output)) => Path::new(output).with_extension("d").to_string_lossy().into_owned(),
+            (_, None) => named_after(source, "d"),
+        });
+        self.write(&path, makefile::rule(make_rule, &object, &source.path, &translation.dependencies).as_bytes(), false)
+    }
+
+    fn build_program(&mut self) -> Result {
+        Err(self.fail("linking is not available"))
+    }
+
+    fn write(&mut self, path: &str, bytes: &[u8], is_executable: bool) -> Result {
+        if let Some(input) = self.invocation.input_paths().find(|input| host::is_same_file(path, input)) {
+            return Err(self.fail(format!("input file '{input}' is the same as output file")));
+        }
+        let written = self.timings.time(Stage::Write, || host::write_output(path, bytes, is_executable));
+        written.map_err(|error| self.fail(format!("cannot write {path}: {}", toolchain::describe(&error))))
+    }
+
+    fn report_time(&self) {
+        if !self.invocation.options.timed {
+            return;
+        }
+        let tokens = self.timings.tokens;
+        let mut table = format!("{:20}{:>10}{:>10}   ({tokens} tokens; all threads)\n", "stage", "ms", "ns/token");
+        let rows = Stage::ALL.map(|(stage, name)| (name, self.timings.spent(stage).as_secs_f64()));
+        let total = ("total", rows.iter().map(|row| row.1).sum());
+        for (name, seconds) in rows.into_iter().chain([total]).filter(|row| row.1 > 0.0) {
+            let each = if tokens == 0 { String::new() } else { format!("{:.1}", seconds * 1e9 / tokens as f64) };
+            _ = writeln!(table, "{name:20}{:10.3}{each:>10}", seconds * 1e3);
+        }
+        tell(&table);
+    }
+}
+
+/// A file in the working directory.
+fn named_after(source: &Source, extension: &str) -> String {
+    format!("{}.{extension}", Path::new(&source.path).file_stem().unwrap_or_default().display())
+}
+
+/// Prints to standard error, if it is open.
+fn tell(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}

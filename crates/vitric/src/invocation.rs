@@ -1,0 +1,91 @@
+//! What one command asks for.
+
+use std::ffi::OsString;
+
+use toolchain::{Options, Source};
+
+/// Where to stop. Of several, the earliest wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Goal {
+    /// `-M` or `-MM`.
+    Dependencies,
+    Preprocess,
+    Check,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+/// The inputs and the linker's options, whose order matters.
+#[derive(Clone, Debug)]
+pub enum Input {
+    Source(Source),
+    /// An object, an archive, a shared library or a linker script.
+    File(String),
+    /// One argument, as `ld` spells it.
+    Linker(String),
+}
+
+/// The `-M` family.
+#[derive(Debug, Default)]
+pub struct MakeRule {
+    /// `-MM` or `-MMD`.
+    pub omits_system_headers: bool,
+    /// `-MF`.
+    pub path: Option<String>,
+    /// `-MT` and `-MQ`, ready for the makefile.
+    pub targets: Vec<String>,
+    /// `-MP`.
+    pub phony_headers: bool,
+}
+
+/// What the compiler driver adds to a link.
+#[derive(Debug, Default)]
+pub struct Linking {
+    pub is_shared: bool,
+    pub is_static: bool,
+    pub is_relocatable: bool,
+    /// `None` is position-independent unless static.
+    pub is_pie: Option<bool>,
+    pub no_start_files: bool,
+    pub no_default_libraries: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Invocation {
+    pub goal: Goal,
+    pub inputs: Vec<Input>,
+    pub output: Option<String>,
+    pub options: Options,
+    pub linking: Linking,
+    pub make_rule: MakeRule,
+    /// `-P`.
+    pub no_line_markers: bool,
+    /// `-dM`.
+    pub lists_macros: bool,
+    /// `-v`.
+    pub is_verbose: bool,
+    /// `-###`.
+    pub is_dry_run: bool,
+    /// Options such as `--version`, which are answered instead of building.
+    pub queries: Vec<String>,
+    /// `None` decides by the terminal.
+    pub colour: Option<bool>,
+    pub threads: Option<usize>,
+    /// For `vitric run`, the program's arguments.
+    pub run_with: Option<Vec<OsString>>,
+}
+
+impl Invocation {
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.inputs.iter().filter_map(|input| if let Input::Source(source) = input { Some(source) } else { None })
+    }
+
+    pub fn input_paths(&self) -> impl Iterator<Item = &str> {
+        self.inputs.iter().filter_map(|input| match input {
+            Input::Source(Source { path, .. }) | Input::File(path) => Some(path.as_str()),
+            Input::Linker(_) => None,
+        })
+    }
+}
