@@ -1,1 +1,108 @@
-//! Legalising, calls and frames, register allocation and block layout.
+//! From IR to machine instructions, for any target.
+//!
+//! [`Generator::generate`] is the whole back end on one screen. A target supplies facts and picks instructions
+//! through [`Target`]; everything else is written here once.
+
+mod allocate;
+mod emit;
+mod frame;
+mod layout;
+mod legalise;
+mod machine;
+mod select;
+mod target;
+
+use asm::Listing;
+use ir::{Block, Cfg, Frequencies, Function, Loops};
+
+pub use frame::{Frame, FrameSlot};
+pub use machine::{Node, Operation};
+pub use select::{Constraint, Selector, check_asm, needs_memory};
+pub use target::{Capabilities, Class, Convention, Registers, Target, Units};
+
+/// How code may address the symbols of the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Relocation {
+    /// `-fno-pie`: addresses are known at link time.
+    Fixed,
+    /// An executable that may be loaded anywhere.
+    #[default]
+    Executable,
+    /// `-fPIC`: may be part of a shared library, whose symbols another module can replace.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Allocate registers globally, order blocks by frequency and tidy the result.
+    pub optimise: bool,
+    pub for_size: bool,
+    pub omit_frame_pointer: bool,
+    pub relocation: Relocation,
+    /// The unit is printed in, and its `asm` templates are written in, the target's second syntax (Intel's).
+    pub alternate_syntax: bool,
+    /// Touch each page of a large frame in turn.
+    pub probe_stack: bool,
+    /// Optional instruction sets, as bits that the target defines.
+    pub features: u32,
+    /// Verify the IR and the register allocation, and panic on a fault.
+    pub check: bool,
+}
+
+/// What is known about the shape of the function being compiled. Without optimisation, only `cfg`.
+#[derive(Default)]
+struct Flow {
+    cfg: Cfg,
+    loops: Loops,
+    frequencies: Frequencies,
+}
+
+/// Compiles one function after another, reusing its buffers.
+pub struct Generator<T: Target> {
+    options: Options,
+    flow: Flow,
+    machine: machine::Machine<T::Inst>,
+    selection: select::State<T::Inst>,
+    local: allocate::Local<T>,
+    global: allocate::Global<T>,
+    order: Vec<Block>,
+    listing: Listing<T::Inst>,
+}
+
+impl<T: Target> Generator<T> {
+    pub fn new(options: Options) -> Self {
+        Generator {
+            options,
+            flow: Flow::default(),
+            machine: Default::default(),
+            selection: Default::default(),
+            local: Default::default(),
+            global: Default::default(),
+            order: Vec::new(),
+            listing: Listing::default(),
+        }
+    }
+
+    /// Compiles `function`, which is left legalised.
+    pub fn generate(&mut self, function: &mut Function) -> &Listing<T::Inst> {
+        let Generator { options, flow, machine, listing, order, .. } = self;
+        let options = &legalise::run::<T>(function, options, &mut flow.cfg);
+        if let Some(Err(fault)) = options.check.then(|| ir::verify(function)) {
+            panic!("invalid IR after legalising: {fault}");
+        }
+        if options.optimise {
+            flow.loops.compute(&flow.cfg, function.blocks.len());
+            flow.frequencies.estimate(function, &flow.cfg, &flow.loops);
+        }
+        select::run::<T>(function, flow, options, &mut self.selection, machine, listing);
+        if options.optimise {
+            self.global.run(machine, flow, options);
+            layout::by_frequency::<T>(machine, function, flow, options, order);
+        } else {
+            self.local.run(machine, flow);
+            layout::as_written(machine, function, flow, order);
+        }
+        emit::run::<T>(machine, function, order, options, listing);
+        listing
+    }
+}

@@ -11,6 +11,8 @@ pub struct Cfg {
     /// The reachable blocks in reverse postorder: each comes after its predecessors, but for those that loop back.
     pub order: Vec<Block>,
     rank: Vec<u32>,
+    /// How many blocks the depth-first walk found from each, itself included. They follow it in `order`.
+    descendants: Vec<u32>,
     /// Each block's range of `edges`: its distinct successors, and its distinct predecessors.
     successors: Vec<(u32, u32)>,
     predecessors: Vec<(u32, u32)>,
@@ -30,6 +32,7 @@ impl Cfg {
         self.order.clear();
         self.edges.clear();
         refill(&mut self.rank, count, UNREACHED);
+        refill(&mut self.descendants, count, 0);
         refill(&mut self.successors, count, (0, 0));
         // Until the walk ends: the last block seen to go here, and how many do.
         refill(&mut self.predecessors, count, (UNREACHED, 0));
@@ -37,6 +40,7 @@ impl Cfg {
         while let Some((block, remaining)) = self.stack.last_mut() {
             if *remaining == self.successors[block.index()].0 {
                 self.order.push(*block);
+                self.descendants[block.index()] = self.order.len() as u32 - self.descendants[block.index()];
                 self.stack.pop();
                 continue;
             }
@@ -61,6 +65,7 @@ impl Cfg {
             }
         });
         self.rank[block.index()] = 0;
+        self.descendants[block.index()] = self.order.len() as u32;
         self.successors[block.index()] = (start, self.edges.len() as u32);
         self.stack.push((block, self.edges.len() as u32));
     }
@@ -95,10 +100,26 @@ impl Cfg {
         self.rank[block.index()] as usize
     }
 
+    /// Whether the depth-first walk reached `lower` through `upper`.
+    #[inline]
+    pub fn descends_from(&self, lower: Block, upper: Block) -> bool {
+        self.rank[lower.index()].wrapping_sub(self.rank[upper.index()]) < self.descendants[upper.index()]
+    }
+
     #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
+        &self.edges[self.edges_from(block)]
+    }
+
+    /// The numbers of the edges to [`Cfg::successors`], for indexing a table of [`Cfg::edge_count`] entries.
+    #[inline]
+    pub fn edges_from(&self, block: Block) -> std::ops::Range<usize> {
         let (start, end) = self.successors[block.index()];
-        &self.edges[start as usize..end as usize]
+        start as usize..end as usize
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len() / 2
     }
 
     /// In the order of [`Cfg::order`].

@@ -105,6 +105,7 @@ pub struct Function {
     nodes: PrimaryMap<Value, Node>,
     interned: FxHashMap<(i64, u64), Value>,
     wide_constants: Vec<u128>,
+    constant_types: u16,
     incoming: Vec<Incoming>,
     arguments: Vec<Argument>,
     cases: Vec<Case>,
@@ -126,6 +127,7 @@ impl Default for Function {
             nodes: PrimaryMap::new(),
             interned: FxHashMap::default(),
             wide_constants: Vec::new(),
+            constant_types: 0,
             incoming: Vec::new(),
             arguments: Vec::new(),
             cases: Vec::new(),
@@ -158,6 +160,7 @@ impl Function {
         self.nodes.clear();
         self.interned.clear();
         self.wide_constants.clear();
+        self.constant_types = 0;
         self.incoming.clear();
         self.arguments.clear();
         self.cases.clear();
@@ -381,6 +384,7 @@ impl Function {
 
     #[inline]
     fn intern(&mut self, key: (i64, u64), inst: Inst, ty: Ty) -> Value {
+        self.constant_types |= 1 << ty as u16;
         let nodes = &mut self.nodes;
         *self.interned.entry(key).or_insert_with(|| {
             let block_and_type = NO_BLOCK << 4 | ty as u32;
@@ -406,6 +410,11 @@ impl Function {
             self.wide_constants.len() - 1
         });
         self.intern((index as i64, 1 << 8 | ty as u64), Inst::WideConst(index as u32), ty)
+    }
+
+    /// Whether any constant of this type has been made.
+    pub fn has_constants_of(&self, ty: Ty) -> bool {
+        self.constant_types >> ty as u16 & 1 != 0
     }
 
     pub fn undefined(&mut self, ty: Ty) -> Value {

@@ -11,8 +11,11 @@ mod assembly;
 mod builder;
 mod cfg;
 mod dominators;
+mod editor;
+mod frequency;
 mod function;
 mod inst;
+mod loops;
 mod print;
 mod types;
 mod verify;
@@ -21,11 +24,14 @@ pub use assembly::{Asm, AsmOperand, AsmOperandKind};
 pub use builder::Builder;
 pub use cfg::{Cfg, refill};
 pub use dominators::Dominators;
+pub use editor::Editor;
+pub use frequency::Frequencies;
 pub use function::{Attributes, Block, BlockData, Cursor, Function, Inlining, Module, Param, Slot, SlotData, Value};
 pub use inst::{
     Access, AliasClass, Argument, AtomicOp, BinaryOp, Call, CallFlags, Case, Hint, Incoming, Inst, Intrinsic, List,
     Order, Pass, Predicate, Reach, Transfer, UnaryOp, Wrap,
 };
+pub use loops::{Loop, LoopData, Loops};
 pub use print::print;
 pub use types::Ty;
 pub use verify::verify;

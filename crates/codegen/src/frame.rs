@@ -1,0 +1,161 @@
+//! Lays out the stack frame.
+//!
+//! From the caller's stack pointer (the canonical frame address) down: the return address, the saved frame pointer
+//! and registers, variables in order of declaration, spills, and the arguments of calls.
+
+use asm::{Anchor, AnchorKind, Reg};
+use base::define_id;
+use cranelift_entity::PrimaryMap;
+use smallvec::SmallVec;
+
+use crate::{Options, Target, Units};
+
+define_id!(
+    /// A place in the frame. The IR's slots keep their numbers.
+    FrameSlot,
+    "frame"
+);
+
+impl FrameSlot {
+    /// Stands for the slot in an address until the frame is laid out.
+    pub fn anchor(self) -> Anchor {
+        Anchor::pending(self.as_u32())
+    }
+
+    #[inline]
+    pub fn of(anchor: Anchor) -> Option<FrameSlot> {
+        match anchor.kind() {
+            AnchorKind::Pending(index) => Some(FrameSlot::from_u32(index)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    /// A variable that no instruction has named yet.
+    Unused,
+    Local {
+        size: u64,
+        align: u32,
+    },
+    /// At this offset from the canonical frame address.
+    Fixed(i32),
+    /// Just above the arguments of calls: where `alloca`'s memory starts.
+    StackTop,
+}
+
+#[derive(Default)]
+pub struct Slots {
+    places: PrimaryMap<FrameSlot, Place>,
+    /// The most stack that any call's arguments take.
+    pub outgoing: u32,
+    pub makes_calls: bool,
+    /// The stack pointer moves while the function runs, or the function asks for its frame's address.
+    pub needs_frame_pointer: bool,
+    pub moves_stack_pointer: bool,
+}
+
+impl Slots {
+    pub fn reset(&mut self, variables: usize, options: &Options) {
+        self.places.clear();
+        (0..variables).for_each(|_| _ = self.places.push(Place::Unused));
+        (self.outgoing, self.makes_calls, self.moves_stack_pointer) = (0, false, false);
+        self.needs_frame_pointer = !options.omit_frame_pointer;
+    }
+
+    #[inline]
+    pub fn variable(&mut self, slot: ir::Slot, data: &ir::SlotData) -> FrameSlot {
+        let slot = FrameSlot::from_u32(slot.as_u32());
+        self.places[slot] = Place::Local { size: data.size, align: data.align };
+        slot
+    }
+
+    pub fn local(&mut self, size: u64, align: u32) -> FrameSlot {
+        self.places.push(Place::Local { size, align })
+    }
+
+    /// The caller's memory, `offset` bytes above its stack pointer.
+    pub fn incoming(&mut self, offset: i32) -> FrameSlot {
+        self.places.push(Place::Fixed(offset))
+    }
+
+    /// Makes `slot` another name for the place of `other`.
+    pub fn share(&mut self, slot: FrameSlot, other: FrameSlot) {
+        self.places[slot] = self.places[other];
+    }
+
+    pub fn stack_top(&mut self) -> FrameSlot {
+        self.places.push(Place::StackTop)
+    }
+
+    /// Gives each slot its place, now that the registers to save are known.
+    pub fn lay_out<T: Target>(&mut self, written: Units) -> Frame<'_> {
+        let (registers, convention) = (&T::REGISTERS, &T::CONVENTION);
+        let uses_frame_pointer = self.needs_frame_pointer;
+        let to_save = written & registers.callee_saved;
+        let is_saved = |&reg: &Reg| {
+            registers.units_of(reg) & to_save != 0 && !(uses_frame_pointer && reg == registers.frame_pointer)
+        };
+        let saved: SmallVec<_> = match to_save {
+            0 => SmallVec::new(),
+            _ => registers.banks.into_iter().flatten().copied().filter(is_saved).collect(),
+        };
+        let pushed = saved.len() as u32 + u32::from(uses_frame_pointer);
+        let header = u64::from(convention.return_address_size + pushed * convention.word);
+        let mut depth = header;
+        for place in self.places.values_mut() {
+            if let Place::Local { size, align } = *place {
+                depth = (depth + size).next_multiple_of(align.into());
+                *place = Place::Fixed(-(depth as i32));
+            }
+        }
+        let is_leaf = !self.makes_calls && !self.moves_stack_pointer;
+        let outgoing = self.outgoing.next_multiple_of(convention.stack_align);
+        let size = match is_leaf && depth - header <= convention.red_zone.into() {
+            true => header,
+            false => (depth + u64::from(outgoing)).next_multiple_of(convention.stack_align.into()),
+        };
+        let base = match uses_frame_pointer {
+            true => (registers.frame_pointer, (convention.return_address_size + convention.word) as i32),
+            false => (registers.stack_pointer, size as i32),
+        };
+        Frame {
+            places: &self.places,
+            base,
+            stack_top: (registers.stack_pointer, outgoing as i32),
+            saved,
+            uses_frame_pointer,
+            moves_stack_pointer: self.moves_stack_pointer,
+            size: size as u32,
+            allocated: (size - header) as u32,
+        }
+    }
+}
+
+pub struct Frame<'a> {
+    places: &'a PrimaryMap<FrameSlot, Place>,
+    /// A register, and how far the canonical frame address is above it.
+    base: (Reg, i32),
+    stack_top: (Reg, i32),
+    /// The preserved registers to save, less the frame pointer.
+    pub saved: SmallVec<[Reg; 16]>,
+    pub uses_frame_pointer: bool,
+    pub moves_stack_pointer: bool,
+    /// From the canonical frame address to the stack pointer.
+    pub size: u32,
+    /// How much of that lies below the saved registers.
+    pub allocated: u32,
+}
+
+impl Frame<'_> {
+    /// A slot's address, as a register and an offset.
+    #[inline]
+    pub fn address(&self, slot: FrameSlot) -> (Reg, i32) {
+        match self.places[slot] {
+            Place::Fixed(offset) => (self.base.0, self.base.1 + offset),
+            Place::StackTop => self.stack_top,
+            Place::Unused | Place::Local { .. } => unreachable!("a slot in use has been placed"),
+        }
+    }
+}
