@@ -13,14 +13,17 @@ impl Name {
     /// The empty spelling, which stands for "no name".
     pub const EMPTY: Name = Name(0);
 
+    #[inline]
     pub const fn from_u32(index: u32) -> Name {
         Name(index)
     }
 
+    #[inline]
     pub const fn as_u32(self) -> u32 {
         self.0
     }
 
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -55,6 +58,7 @@ impl Slot {
         Slot { key: key.to_le_bytes(), len, macro_id: 0, binding: 0, keyword: 0, macro_flags: 0, tag: 0 }
     }
 
+    #[inline]
     fn key(&self) -> u128 {
         u128::from_le_bytes(self.key)
     }
@@ -69,7 +73,7 @@ impl Slot {
     }
 }
 
-/// The interner: an open-addressed table of indices into the slots, at most half full.
+/// The interner: an open-addressed table of indices into the slots, at most a quarter full.
 pub struct Names {
     table: Vec<u32>,
     slots: Vec<Slot>,
@@ -78,9 +82,9 @@ pub struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        let mut slots = Vec::with_capacity(4096);
+        let mut slots = Vec::with_capacity(1 << 13);
         slots.push(Slot::new(0, 0));
-        Names { table: vec![0; 8192], slots, long: Vec::with_capacity(16 * 1024) }
+        Names { table: vec![0; 1 << 15], slots, long: Vec::with_capacity(16 * 1024) }
     }
 }
 
@@ -154,7 +158,7 @@ impl Names {
         let index = self.slots.len() as u32;
         self.slots.push(Slot::new(key, len));
         self.table[place] = index;
-        if self.slots.len() * 2 > self.table.len() {
+        if self.slots.len() * 4 > self.table.len() {
             self.grow();
         }
         Name(index)

@@ -39,7 +39,7 @@ impl<'a> Preprocessor<'a> {
         if let Some(first) = tokens.first_mut() {
             first.flags |= Token::LINE_START | Token::SPACED;
         }
-        self.expander.pending.extend(tokens.iter().rev());
+        self.expander.pending.push_all(&tokens);
     }
 
     /// The value of `__has_embed`, read from after its opening parenthesis to after the closing one.

@@ -1,6 +1,6 @@
 //! Macro replacement (C17 6.10.3).
 //!
-//! Tokens that wait to be read again lie reversed on one stack, `pending`, in front of the lexer. Expanding a macro
+//! Tokens that wait to be read again lie on one stack, `pending`, in front of the lexer. Expanding a macro
 //! pushes a [`TokenKind::EndOfMacro`] and then the replacement; the macro is active until that marker is popped, and
 //! its name met in the meantime is painted so that it is never replaced. An argument is expanded on the same stack
 //! above a [`TokenKind::Eof`]. Arguments live on stacks too, so nothing is allocated for an expansion.
@@ -10,6 +10,7 @@ use std::ops::Range;
 use base::{Diagnostic, Span};
 
 use crate::macros::{ACTIVE, Form, Macro};
+use crate::pending::Pending;
 use crate::{Preprocessor, Token, TokenKind, limits, scan};
 
 /// The flags that describe a token's place, which the first token of a replacement takes over.
@@ -25,7 +26,9 @@ struct Argument {
 
 #[derive(Default)]
 pub struct Expander {
-    pub pending: Vec<Token>,
+    pub pending: Pending,
+    /// The replacements that are being put together, innermost last.
+    built: Vec<Token>,
     arguments: Vec<Argument>,
     argument_tokens: Vec<Token>,
     /// How many arguments are being expanded, one inside the other.
@@ -44,13 +47,24 @@ struct Call {
     omits_variadic: bool,
     /// The range that stands for this expansion, if `Sources` remembers it.
     range: Option<Span>,
-    has_placemarkers: bool,
+    /// In `Expander::built`; there is none before it.
+    first_placemarker: usize,
 }
 
 impl Call {
     #[inline]
     fn relocate(&self, span: Span) -> Span {
         self.range.map_or(self.name.span, |range| Span(range.0 + (span.0 - self.definition.span.0)))
+    }
+}
+
+/// Most runs are too short to repay a call to `memcpy`.
+#[inline(always)]
+pub fn append(tokens: &mut Vec<Token>, run: &[Token]) {
+    match *run {
+        [] => {}
+        [only] => tokens.push(only),
+        _ => tokens.extend_from_slice(run),
     }
 }
 
@@ -141,8 +155,14 @@ impl Preprocessor<'_> {
             }
         }
         let (first_argument, first_token) = (self.expander.arguments.len(), self.expander.argument_tokens.len());
-        let mut call =
-            Call { name, definition, first_argument, omits_variadic: false, range: None, has_placemarkers: false };
+        let mut call = Call {
+            name,
+            definition,
+            first_argument,
+            omits_variadic: false,
+            range: None,
+            first_placemarker: usize::MAX,
+        };
         let is_valid =
             definition.form == Form::Object || (self.collect_arguments(name) && self.count_arguments(&mut call));
         if is_valid {
@@ -191,6 +211,13 @@ impl Preprocessor<'_> {
         let mut start = self.expander.argument_tokens.len();
         let (mut depth, mut has_macro) = (0, false);
         loop {
+            let Expander { pending, argument_tokens, .. } = &mut self.expander;
+            let is_inside = |kind| {
+                let is_end = depth == 0 && matches!(kind, TokenKind::Comma | TokenKind::RightParen);
+                depth += i32::from(kind == TokenKind::LeftParen) - i32::from(kind == TokenKind::RightParen && !is_end);
+                !is_end
+            };
+            append(argument_tokens, pending.pop_inert(&self.context.names, is_inside));
             let mut token = self.next_written();
             match token.kind {
                 TokenKind::Comma | TokenKind::RightParen if depth == 0 => {
@@ -257,50 +284,54 @@ impl Preprocessor<'_> {
     fn push_replacement(&mut self, call: &mut Call) {
         let Call { name, definition, .. } = *call;
         call.range = self.context.sources.add_expansion(name.name(), name.span, definition.span, definition.extent);
-        self.expander.pending.push(Token::new(TokenKind::EndOfMacro, name.span, name.value));
-        let start = self.expander.pending.len();
+        let start = self.expander.built.len();
         self.substitute(call, definition.body());
-        if call.has_placemarkers {
-            self.remove_placemarkers(start);
+        if call.first_placemarker < self.expander.built.len() {
+            self.remove_placemarkers(call.first_placemarker.max(start));
         }
-        let replacement = &mut self.expander.pending[start..];
-        if let Some(first) = replacement.first_mut() {
-            first.flags = first.flags & !PLACE | name.flags & PLACE;
-        }
-        replacement.reverse();
-        self.expander.work += replacement.len();
+        let Expander { pending, built, work, .. } = &mut self.expander;
+        built.push(Token::new(TokenKind::EndOfMacro, name.span, name.value));
+        built[start].flags = built[start].flags & !PLACE | name.flags & PLACE;
+        pending.push_all(&built[start..]);
+        *work += built.len() - start;
+        built.truncate(start);
         self.context.names[name.name()].macro_flags |= ACTIVE;
     }
 
     /// Removes those from `start` on, handing their spacing to the token that follows.
     fn remove_placemarkers(&mut self, start: usize) {
-        let pending = &mut self.expander.pending;
+        let built = &mut self.expander.built;
         let (mut kept, mut spacing) = (start, 0);
-        for index in start..pending.len() {
-            let token = pending[index];
+        for index in start..built.len() {
+            let token = built[index];
             spacing |= token.flags & Token::SPACED;
             if token.kind != TokenKind::Placemarker {
-                pending[kept] = Token { flags: token.flags | std::mem::take(&mut spacing), ..token };
+                built[kept] = Token { flags: token.flags | std::mem::take(&mut spacing), ..token };
                 kept += 1;
             }
         }
-        pending.truncate(kept);
+        built.truncate(kept);
     }
 
-    /// Appends the replacement for part of a body to `pending`, in reading order.
+    /// Appends the replacement for part of a body to `built`, in reading order.
     fn substitute(&mut self, call: &mut Call, body: Range<usize>) {
         let (mut index, mut pastes_left) = (body.start, false);
-        while index < body.end {
-            let token = self.macros.tokens[index];
-            let start = self.expander.pending.len();
+        loop {
+            if !pastes_left {
+                index += self.copy_literally(call, index..body.end);
+            }
+            let Some(mut token) = self.macros.tokens[..body.end].get(index).copied() else { return };
+            let start = self.expander.built.len();
             index += 1;
             if matches!(token.kind, TokenKind::Parameter | TokenKind::VaOpt) {
                 if pastes_left && self.is_gnu_comma(call, token) {
                     pastes_left = false;
                     if call.omits_variadic {
-                        self.expander.pending[start - 1].kind = TokenKind::Placemarker;
+                        self.expander.built[start - 1].kind = TokenKind::Placemarker;
                     }
                     self.push_argument(call, token.value, true);
+                    token.flags =
+                        token.flags & !PLACE | self.expander.built.get(start).map_or(0, |first| first.flags & PLACE);
                 } else if token.kind == TokenKind::Parameter {
                     self.push_argument(call, token.value, pastes_left || token.has(Token::PASTES | Token::STRINGIZED));
                 } else {
@@ -313,7 +344,7 @@ impl Preprocessor<'_> {
                 self.finish_operand(call, token, start);
             } else {
                 let flags = token.flags & !Token::PASTES;
-                self.expander.pending.push(Token { flags, span: call.relocate(token.span), ..token });
+                self.expander.built.push(Token { flags, span: call.relocate(token.span), ..token });
             }
             if pastes_left {
                 self.paste(call, start);
@@ -322,39 +353,52 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Copies the leading tokens that are neither parameters nor pasted, and counts them.
+    #[inline]
+    fn copy_literally(&mut self, call: &Call, body: Range<usize>) -> usize {
+        let body = &self.macros.tokens[body];
+        let len =
+            body.iter().take_while(|token| token.kind < TokenKind::Parameter && !token.has(Token::PASTES)).count();
+        self.expander.built.extend(body[..len].iter().map(|&token| Token { span: call.relocate(token.span), ..token }));
+        len
+    }
+
     /// In `, ## __VA_ARGS__` nothing is pasted, and the comma goes if the arguments were left out.
     fn is_gnu_comma(&self, call: &Call, token: Token) -> bool {
         call.definition.form == Form::Variadic
             && token.kind == TokenKind::Parameter
             && token.value + 1 == call.definition.parameter_count
             && !token.has(Token::STRINGIZED)
-            && self.expander.pending.last().is_some_and(|left| left.kind == TokenKind::Comma)
+            && self.expander.built.last().is_some_and(|left| left.kind == TokenKind::Comma)
     }
 
+    #[inline(always)]
     fn push_argument(&mut self, call: &Call, parameter: u32, as_written: bool) {
         let range = match as_written {
             true => self.expander.arguments[call.first_argument + parameter as usize].written.clone(),
             false => self.expanded_argument(call, parameter),
         };
         if self.spend(call.name, range.len()) {
-            self.expander.pending.extend_from_slice(&self.expander.argument_tokens[range]);
+            append(&mut self.expander.built, &self.expander.argument_tokens[range]);
         }
     }
 
     /// Makes what replaced `token`, from `start` on, at least one token, in the place of `token`.
+    #[inline(always)]
     fn finish_operand(&mut self, call: &mut Call, token: Token, start: usize) {
         if token.has(Token::STRINGIZED) {
             self.remove_placemarkers(start);
             self.stringize(call, start, call.relocate(token.span));
-        } else if self.expander.pending.len() == start {
-            self.expander.pending.push(Token::new(TokenKind::Placemarker, call.name.span, 0));
-            call.has_placemarkers = true;
+        } else if self.expander.built.len() == start {
+            self.expander.built.push(Token::new(TokenKind::Placemarker, call.name.span, 0));
+            // Pasting may move it one place to the left.
+            call.first_placemarker = call.first_placemarker.min(start.saturating_sub(1));
         }
-        let first = &mut self.expander.pending[start];
+        let first = &mut self.expander.built[start];
         first.flags = first.flags & !PLACE | token.flags & PLACE;
     }
 
-    #[inline]
+    #[inline(always)]
     fn expanded_argument(&mut self, call: &Call, parameter: u32) -> Range<usize> {
         let index = call.first_argument + parameter as usize;
         match self.expander.arguments[index].clone() {
@@ -368,13 +412,16 @@ impl Preprocessor<'_> {
     }
 
     /// Expands an argument as if it were the rest of the file (C17 6.10.3.1).
+    #[inline(never)]
     fn expand_alone(&mut self, written: Range<usize>) -> Range<usize> {
         let Expander { pending, argument_tokens, .. } = &mut self.expander;
         let last = argument_tokens[written.end - 1].span;
         pending.push(Token::new(TokenKind::Eof, last, 0));
-        pending.extend(argument_tokens[written].iter().rev());
+        pending.push_all(&argument_tokens[written]);
         let start = argument_tokens.len();
         loop {
+            let Expander { pending, argument_tokens, .. } = &mut self.expander;
+            append(argument_tokens, pending.pop_inert(&self.context.names, |_| true));
             let token = self.next_expanded();
             if token.kind == TokenKind::Eof {
                 return start..self.expander.argument_tokens.len();
@@ -396,12 +443,13 @@ impl Preprocessor<'_> {
         result
     }
 
-    /// Replaces the pending tokens from `start` on with a string literal that spells them (C17 6.10.3.2).
+    /// Replaces the built tokens from `start` on with a string literal that spells them (C17 6.10.3.2).
+    #[inline(never)]
     fn stringize(&mut self, call: &Call, start: usize, span: Span) {
-        let Expander { pending, spelling, .. } = &mut self.expander;
+        let Expander { built, spelling, .. } = &mut self.expander;
         spelling.clear();
         spelling.push(b'"');
-        for (index, token) in pending.drain(start..).enumerate() {
+        for (index, token) in built.drain(start..).enumerate() {
             if index > 0 && token.has(Token::SPACED) {
                 spelling.push(b' ');
             }
@@ -416,24 +464,25 @@ impl Preprocessor<'_> {
             spelling.pop();
         }
         spelling.push(b'"');
-        pending.push(Token::new(TokenKind::StringLiteral, span, self.context.names.intern(&*spelling).as_u32()));
+        built.push(Token::new(TokenKind::StringLiteral, span, self.context.names.intern(&*spelling).as_u32()));
         self.spend(call.name, self.expander.spelling.len());
     }
 
-    /// Joins the pending token at `right_index` to the one before it (C17 6.10.3.3).
+    /// Joins the built token at `right_index` to the one before it (C17 6.10.3.3).
+    #[inline(never)]
     fn paste(&mut self, call: &Call, right_index: usize) {
-        let (left, right) = (self.expander.pending[right_index - 1], self.expander.pending[right_index]);
+        let (left, right) = (self.expander.built[right_index - 1], self.expander.built[right_index]);
         let joined = match (left.kind, right.kind) {
             (TokenKind::Placemarker, _) => Some(right),
             (_, TokenKind::Placemarker) => Some(left),
             _ => self.join(call, left, right),
         };
         if let Some(joined) = joined {
-            self.expander.pending[right_index - 1] =
+            self.expander.built[right_index - 1] =
                 Token { flags: joined.flags & !PLACE | left.flags & PLACE, ..joined };
-            self.expander.pending.remove(right_index);
+            self.expander.built.remove(right_index);
         } else if self.dialect.is_assembly {
-            self.expander.pending[right_index].flags &= !Token::SPACED;
+            self.expander.built[right_index].flags &= !Token::SPACED;
         } else {
             let (left_text, right_text) = (self.quoted(left), self.quoted(right));
             let message = format!("pasting {left_text} and {right_text} does not give a valid preprocessing token");
@@ -446,7 +495,10 @@ impl Preprocessor<'_> {
         spelling.clear();
         left.spell(&self.context.names, spelling);
         right.spell(&self.context.names, spelling);
-        let lexeme = scan::scan(spelling, self.dialect);
+        let lexeme = match left.kind.is_word() && (right.kind.is_word() || right.kind == TokenKind::SmallInt) {
+            true => scan::Lexeme { kind: TokenKind::Identifier, len: spelling.len() },
+            false => scan::scan(spelling, self.dialect),
+        };
         let is_token = lexeme.len == spelling.len() && lexeme.kind != TokenKind::Stray;
         let token = is_token.then(|| lexeme.intern(spelling, left.span, &mut self.context.names))?;
         self.spend(call.name, lexeme.len).then_some(token)

@@ -13,12 +13,14 @@ use crate::token::{DIGRAPHS, PUNCTUATORS, Token, TokenKind};
 mod class {
     pub const PUNCTUATION: &[u8] = b"()[]{};,?:.-+~!*%<>=&^|#/";
     pub const SLASH: u8 = PUNCTUATION.len() as u8 - 1;
+    pub const HASH: u8 = SLASH - 1;
     pub const DIGIT: u8 = SLASH + 1;
     pub const LETTER: u8 = SLASH + 2;
-    /// A byte that may go on from a word or a number: a backslash, a quote, `$`, or part of a UTF-8 character.
+    /// A byte that may go on from a word or a number: a quote, `$`, or part of a UTF-8 character.
     pub const UNUSUAL: u8 = SLASH + 3;
-    pub const NEWLINE: u8 = SLASH + 4;
-    pub const BLANK: u8 = SLASH + 5;
+    pub const BACKSLASH: u8 = SLASH + 4;
+    pub const NEWLINE: u8 = SLASH + 5;
+    pub const BLANK: u8 = SLASH + 6;
     pub const COUNT: usize = 32;
 }
 
@@ -29,6 +31,7 @@ const CLASSES: [u8; 256] = {
         classes[index] = match index as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => class::LETTER,
             b'0'..=b'9' => class::DIGIT,
+            b'\\' => class::BACKSLASH,
             b'\n' => class::NEWLINE,
             byte if skip::is_blank(byte) => class::BLANK,
             _ => class::UNUSUAL,
@@ -48,7 +51,7 @@ const fn class_of(byte: u8) -> usize {
 }
 
 /// The punctuator and its length, by the classes of two bytes. The length is 0 where two bytes do not settle it,
-/// except that a third `=` is left for the caller to notice.
+/// except that a third `=` or backslash is left for the caller to notice. A lone `#` is left to it too.
 const PAIRS: [[(TokenKind, u8); class::COUNT]; class::COUNT] = {
     const UNSETTLED: (TokenKind, u8) = (TokenKind::Stray, 0);
     let mut pairs = [[UNSETTLED; class::COUNT]; class::COUNT];
@@ -56,7 +59,11 @@ const PAIRS: [[(TokenKind, u8); class::COUNT]; class::COUNT] = {
     while index < 2 * PUNCTUATORS.len() {
         let (symbol, kind) = PUNCTUATORS[index % PUNCTUATORS.len()];
         match (symbol.as_bytes(), index / PUNCTUATORS.len()) {
-            (&[only], 0) => pairs[class_of(only)] = [(kind, 1); class::COUNT],
+            (b"#", _) => {}
+            (&[only], 0) => {
+                pairs[class_of(only)] = [(kind, 1); class::COUNT];
+                pairs[class_of(only)][class::BACKSLASH as usize] = UNSETTLED;
+            }
             (&[first, second], 1) => pairs[class_of(first)][class_of(second)] = (kind, 2),
             _ => {}
         }
@@ -71,6 +78,11 @@ const PAIRS: [[(TokenKind, u8); class::COUNT]; class::COUNT] = {
     }
     pairs
 };
+
+#[inline(always)]
+fn ends_word(byte: u8) -> bool {
+    !matches!(CLASSES[byte as usize], class::UNUSUAL | class::BACKSLASH)
+}
 
 const WINDOW: usize = 48;
 
@@ -125,22 +137,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Appends tokens that the preprocessor need not look at, up to `limit`, and returns the first that it must.
-    #[inline]
-    pub fn run(&mut self, context: &mut Context, tokens: &mut Vec<Token>, limit: usize) -> Option<Token> {
-        // A local copy stays in registers.
-        let mut lexer = Lexer { in_directive: false, ..*self };
-        while tokens.len() < limit {
-            let found = lexer.shortcut(&mut context.names);
-            if let Some((token, false)) = found {
-                tokens.push(token);
-                continue;
+    /// Appends tokens that the preprocessor need not look at, up to `limit`, and returns the one that follows.
+    #[inline(never)]
+    pub fn run(&mut self, context: &mut Context, tokens: &mut Vec<Token>, limit: usize) -> Token {
+        // Local copies stay in registers.
+        let (mut lexer, mut batch) = (Lexer { in_directive: false, ..*self }, std::mem::take(tokens));
+        let found = loop {
+            match lexer.shortcut(&mut context.names) {
+                Some((token, false)) if batch.len() < batch.capacity().min(limit) => batch.push(token),
+                found => break found,
             }
-            (self.pos, self.flags) = (lexer.pos, lexer.flags);
-            return Some(found.map_or_else(|| self.general(context), |(token, _)| token));
-        }
-        (self.pos, self.flags) = (lexer.pos, lexer.flags);
-        None
+        };
+        (self.pos, self.flags, *tokens) = (lexer.pos, lexer.flags, batch);
+        found.map_or_else(|| self.general(context), |(token, _)| token)
     }
 
     /// The next token if it is of a common form, and whether it is a macro's name or a `#`.
@@ -148,7 +157,7 @@ impl<'a> Lexer<'a> {
     fn shortcut(&mut self, names: &mut Names) -> Option<(Token, bool)> {
         loop {
             // One space is taken without a branch, which would be mispredicted half of the time.
-            let window = self.text.get(self.pos..)?.first_chunk::<{ WINDOW + 1 }>()?;
+            let window = self.text.get(self.pos..self.pos + WINDOW + 1)?;
             let spaces = usize::from(window[0] == b' ');
             let window: &[u8; WINDOW] = window[spaces..].first_chunk()?;
             self.pos += spaces;
@@ -159,10 +168,13 @@ impl<'a> Lexer<'a> {
             }
             let (kind, len) = PAIRS[first as usize % class::COUNT][class_of(window[1])];
             if len != 0 {
-                let may_go_on = (window[len as usize % 4] == b'\\') | ((len == 2) & (window[2] == b'='));
-                return (!may_go_on).then(|| (self.take(kind, len as usize, 0), kind == TokenKind::Hash));
+                let may_go_on = matches!(window[2], b'=' | b'\\') && len == 2;
+                return (!may_go_on).then(|| (self.take(kind, len as usize, 0), false));
             }
             match first {
+                class::HASH if !matches!(window[1], b'#' | b'\\') => {
+                    return Some((self.take(TokenKind::Hash, 1, 0), true));
+                }
                 class::NEWLINE if self.in_directive => return Some((self.take(TokenKind::Newline, 0, 0), true)),
                 class::NEWLINE => {
                     self.flags = Token::LINE_START;
@@ -172,11 +184,13 @@ impl<'a> Lexer<'a> {
                 class::DIGIT => {
                     let (value, len) = scan::small_int(window)?;
                     let ends = window[len] != b'.'
-                        && !(class::DIGIT..=class::UNUSUAL).contains(&CLASSES[window[len] as usize]);
+                        && !(class::DIGIT..=class::BACKSLASH).contains(&CLASSES[window[len] as usize]);
                     return ends.then(|| (self.take(TokenKind::SmallInt, len, value), false));
                 }
                 class::SLASH if window[1] == b'*' => self.pos = skip::block_comment(self.text, self.pos + 2)?,
-                class::SLASH if !self.dialect.is_c89 => self.pos = skip::line_comment(self.text, self.pos + 2),
+                class::SLASH if window[1] == b'/' && !self.dialect.is_c89 => {
+                    self.pos = skip::line_comment(self.text, self.pos + 2)
+                }
                 _ => return None,
             }
             self.flags |= Token::SPACED;
@@ -187,13 +201,13 @@ impl<'a> Lexer<'a> {
     fn word(&mut self, window: &[u8; WINDOW], names: &mut Names) -> Option<(Token, bool)> {
         let blocks = window.as_chunks::<16>().0;
         let mut len = skip::leading_word(&blocks[0]);
-        let name = if len < 16 && CLASSES[window[len] as usize] != class::UNUSUAL {
+        let name = if len < 16 && ends_word(window[len]) {
             names.intern_prefix(&blocks[0], len)
         } else {
             for (index, block) in blocks.iter().enumerate().skip(1) {
                 len += if len == 16 * index { skip::leading_word(block) } else { 0 };
             }
-            window.get(len).filter(|&&next| CLASSES[next as usize] != class::UNUSUAL)?;
+            window.get(len).filter(|&&next| ends_word(next))?;
             names.intern(&window[..len])
         };
         let slot = &names[name];

@@ -16,6 +16,7 @@ mod lexer;
 mod limits;
 pub mod literal;
 mod macros;
+mod pending;
 mod pragma;
 mod predefined;
 mod print;
@@ -179,27 +180,28 @@ impl<'a> Preprocessor<'a> {
         while self.next_written().kind != TokenKind::Eof {}
     }
 
-    /// Appends the next batch of tokens: at least one, and a few hundred at most. The last of the translation unit
+    /// Appends the next batch of tokens: at least one, and usually a few hundred. The last of the translation unit
     /// is [`TokenKind::Eof`], and every later call appends another.
     pub fn fill(&mut self, tokens: &mut Vec<Token>) {
-        const BATCH: usize = 256;
+        const BATCH: usize = 512;
         if self.main_start == Span::NONE {
             self.start();
         }
         let limit = tokens.len() + BATCH;
+        tokens.reserve(BATCH);
         while tokens.len() < limit {
+            expand::append(tokens, self.expander.pending.pop_inert(&self.context.names, |_| true));
             let mut token = match self.pop_pending() {
                 _ if self.context.diagnostics.is_stopped() => {
                     return tokens.push(Token::new(TokenKind::Eof, Span::NONE, 0));
                 }
                 Some(token) => token,
                 None => match self.lexer.run(&mut self.context, tokens, limit) {
-                    Some(hash) if hash.kind == TokenKind::Hash && hash.has(Token::LINE_START) => {
+                    hash if hash.kind == TokenKind::Hash && hash.has(Token::LINE_START) => {
                         self.directive(hash);
                         continue;
                     }
-                    Some(token) => token,
-                    None => return,
+                    token => token,
                 },
             };
             match token.kind {

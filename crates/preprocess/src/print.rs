@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
         self.start();
         printer.marker(&self.context, self.main_start, "");
         // A replacement is printed on the line of the macro's name, and takes that name's place.
-        let (mut origin, mut place, mut may_have_moved) = (Span::NONE, 0, true);
+        let (mut origin, mut place) = (Span::NONE, 0);
         while !self.context.diagnostics.is_stopped() {
             let replaced = self.pop_pending();
             let is_from_file = replaced.is_none();
@@ -129,7 +129,6 @@ impl Preprocessor<'_> {
             }
             place |= token.flags & (Token::SPACED | Token::LINE_START);
             if self.expand(&mut token) {
-                may_have_moved = true;
                 continue;
             }
             if token.kind == TokenKind::Eof {
@@ -139,13 +138,15 @@ impl Preprocessor<'_> {
                 break;
             }
             token.flags |= std::mem::take(&mut place);
+            // A comment or a macro's arguments may have taken several lines.
+            let may_have_moved = token.has(Token::SPACED) && line_markers && !self.dialect.is_assembly;
             if token.has(Token::LINE_START)
-                || (may_have_moved && line_markers && !self.dialect.is_assembly)
+                || may_have_moved
+                || printer.last_token.is_none()
                 || token.kind == TokenKind::Pragma
             {
                 printer.move_to(&self.context, origin);
             }
-            may_have_moved = !is_from_file || token.kind == TokenKind::Pragma;
             self.print_token(&mut printer, token, origin);
         }
         printer.end_line();

@@ -4,7 +4,7 @@
 use base::{Language, Names, Span, Standard};
 
 use crate::skip;
-use crate::token::{DIGRAPHS, PUNCTUATORS, Token, TokenKind};
+use crate::token::{DIGRAPHS, Token, TokenKind};
 
 /// What differs in the lexical grammar from one `-std` to the next.
 #[derive(Clone, Copy, Default)]
@@ -129,16 +129,14 @@ fn literal(text: &[u8], open: usize, dialect: Dialect) -> Lexeme {
 }
 
 fn punctuator(text: &[u8], dialect: Dialect) -> Lexeme {
-    let digraphs = if dialect.is_c89 && dialect.is_strict { &[] } else { DIGRAPHS };
+    let has_digraphs = !(dialect.is_c89 && dialect.is_strict);
     let has_scope = dialect.is_c23 || !dialect.is_strict;
-    PUNCTUATORS
-        .iter()
-        .chain(digraphs)
-        .filter(|(symbol, _)| symbol.as_bytes()[0] == text[0] && text.starts_with(symbol.as_bytes()))
-        .filter(|(_, kind)| *kind != TokenKind::ColonColon || has_scope)
-        .map(|&(symbol, kind)| Lexeme { kind, len: symbol.len() })
-        .max_by_key(|lexeme| lexeme.len)
-        .unwrap_or_else(|| Lexeme { kind: TokenKind::Stray, len: first_character(text).map_or(1, char::len_utf8) })
+    let found = (1..=text.len().min(4)).rev().find_map(|len| {
+        let digraph = || DIGRAPHS.iter().find(|digraph| has_digraphs && digraph.0.as_bytes() == &text[..len]);
+        let kind = TokenKind::of_punctuator(&text[..len]).or_else(|| digraph().map(|digraph| digraph.1))?;
+        (kind != TokenKind::ColonColon || has_scope).then_some(Lexeme { kind, len })
+    });
+    found.unwrap_or_else(|| Lexeme { kind: TokenKind::Stray, len: first_character(text).map_or(1, char::len_utf8) })
 }
 
 pub fn first_character(text: &[u8]) -> Option<char> {

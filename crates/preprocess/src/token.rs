@@ -112,6 +112,12 @@ macro_rules! token_kinds {
                 }
             }
 
+            #[inline]
+            pub(crate) fn of_punctuator(symbol: &[u8]) -> Option<TokenKind> {
+                $(if symbol == $symbol.as_bytes() { return Some(Self::$punctuator); })*
+                None
+            }
+
             pub const fn is_punctuator(self) -> bool {
                 matches!(self, $(Self::$punctuator)|*)
             }

@@ -1,0 +1,4 @@
+first_link
+#if __has_include_next(<chain.h>)
+#include_next <chain.h>
+#endif

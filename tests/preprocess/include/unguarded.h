@@ -1,0 +1,5 @@
+#ifndef UNGUARDED_H
+#define UNGUARDED_H
+first_time
+#endif
+every_time
