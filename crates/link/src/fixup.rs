@@ -1,0 +1,220 @@
+//! Relocation types as rows of data.
+//!
+//! A row says once how a value is computed, `target + addend - base`, and which bits receive it. The assembler and the
+//! linker share the one routine that patches a field and the one complaint about a value that does not fit.
+
+use std::fmt;
+
+use object::elf::RelocationType;
+
+/// An entry of the global offset table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    /// The symbol's address.
+    Address,
+    /// Its distance from the thread pointer: the initial-exec model.
+    ThreadOffset,
+    /// Its module and offset, for `__tls_get_addr`: the general-dynamic model.
+    ModuleAndOffset,
+    /// This module, whatever the symbol: the local-dynamic model.
+    Module,
+    /// A function that finds the variable, and its argument.
+    Descriptor,
+}
+
+/// What a value counts to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Symbol,
+    /// The symbol, or its entry in the procedure linkage table if it lives elsewhere.
+    Callee,
+    Slot(Slot),
+    /// The global offset table itself.
+    Table,
+    /// The symbol's size.
+    Size,
+}
+
+/// What a value counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Zero,
+    /// The address of the field.
+    Place,
+    /// The global offset table.
+    Table,
+    ThreadPointer,
+    /// The start of this module's thread-local storage.
+    ThreadBlock,
+}
+
+/// Which values a field takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Range {
+    Signed,
+    Unsigned,
+    /// Whatever fits as signed or as unsigned.
+    Either,
+    /// All: the high bits are dropped.
+    Wrapping,
+}
+
+/// The bits of `size` bytes that receive a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub size: u8,
+    /// How many low bits of the value are left out.
+    pub shift: u8,
+    pub range: Range,
+    bits: u8,
+    mask: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfRange {
+    pub value: i64,
+    pub bits: u8,
+}
+
+impl fmt::Display for OutOfRange {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "the value {} does not fit in {} bits", self.value, self.bits)
+    }
+}
+
+impl Field {
+    /// For a relocation that only marks a place.
+    pub const NONE: Field = Field::scattered(0, 0, 0, Range::Wrapping);
+
+    pub const fn whole(size: u8, range: Range) -> Field {
+        Field::scattered(size, u64::MAX >> (64 - 8 * size), 0, range)
+    }
+
+    /// The value's bits go to the set bits of `mask`, lowest first.
+    pub const fn scattered(size: u8, mask: u64, shift: u8, range: Range) -> Field {
+        Field { size, shift, range, bits: mask.count_ones() as u8, mask }
+    }
+
+    #[inline]
+    pub fn fits(&self, value: i64) -> bool {
+        if self.range == Range::Wrapping || self.bits == 64 {
+            return true;
+        }
+        let sign_and_above = value >> self.shift >> (self.bits - 1);
+        match self.range {
+            Range::Signed => matches!(sign_and_above, -1 | 0),
+            Range::Unsigned => matches!(sign_and_above, 0 | 1),
+            _ => matches!(sign_and_above, -1..=1),
+        }
+    }
+
+    /// Puts `value` in the field at the start of `bytes`.
+    #[inline]
+    pub fn patch(&self, bytes: &mut [u8], value: i64, big_endian: bool) -> Result<(), OutOfRange> {
+        if !self.fits(value) {
+            return Err(OutOfRange { value, bits: self.bits + self.shift });
+        }
+        let bytes = &mut bytes[..self.size as usize];
+        let mut word = (value >> self.shift) as u64;
+        if self.bits != 8 * self.size {
+            let scattered = set_bits(self.mask).enumerate().map(|(from, to)| (word >> from & 1) << to).sum::<u64>();
+            word = load(bytes, big_endian) & !self.mask | scattered;
+        }
+        store(bytes, word, big_endian);
+        Ok(())
+    }
+
+    /// The value in the field at the start of `bytes`, sign-extended.
+    pub fn read(&self, bytes: &[u8], big_endian: bool) -> i64 {
+        let word = load(&bytes[..self.size as usize], big_endian);
+        let gathered = set_bits(self.mask).enumerate().map(|(to, from)| (word >> from & 1) << to).sum::<u64>();
+        let unused = 64 - u32::from(self.bits);
+        (gathered as i64).wrapping_shl(unused).wrapping_shr(unused) << self.shift
+    }
+}
+
+fn set_bits(mask: u64) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
+        .take_while(|&rest| rest != 0)
+        .map(u64::trailing_zeros)
+}
+
+/// Reads an unsigned integer of up to eight bytes.
+pub fn load(bytes: &[u8], big_endian: bool) -> u64 {
+    let push = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+    if big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rev().fold(0, push) }
+}
+
+/// Fills up to eight bytes with the low end of `word`.
+#[inline]
+pub fn store(bytes: &mut [u8], word: u64, big_endian: bool) {
+    // Fixed lengths become single moves.
+    match bytes.len() {
+        4 => bytes.copy_from_slice(&(word as u32).to_le_bytes()),
+        8 => bytes.copy_from_slice(&word.to_le_bytes()),
+        _ => bytes.iter_mut().zip(word.to_le_bytes()).for_each(|(byte, value)| *byte = value),
+    }
+    if big_endian {
+        bytes.reverse();
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fixup {
+    pub kind: RelocationType,
+    pub name: &'static str,
+    pub target: Target,
+    pub base: Base,
+    pub field: Field,
+}
+
+impl Fixup {
+    /// Puts each row at the index of its type.
+    pub const fn index<const COUNT: usize>(rows: &[Fixup]) -> [Option<Fixup>; COUNT] {
+        let mut table = [None; COUNT];
+        let mut row = 0;
+        while row < rows.len() {
+            table[rows[row].kind.0 as usize] = Some(rows[row]);
+            row += 1;
+        }
+        table
+    }
+
+    /// Whether the value is the distance to a symbol, which is known once both lie in one section.
+    #[inline]
+    pub fn is_distance(&self) -> bool {
+        self.base == Base::Place && matches!(self.target, Target::Symbol | Target::Callee)
+    }
+
+    pub fn is_thread_local(&self) -> bool {
+        matches!(self.base, Base::ThreadPointer | Base::ThreadBlock)
+            || matches!(self.target, Target::Slot(slot) if slot != Slot::Address)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scattered_fields_keep_their_neighbours() {
+        let displacement = Field::scattered(4, 0x003f_ffff, 2, Range::Signed);
+        let mut branch = [0x10, 0x80, 0, 0];
+        displacement.patch(&mut branch, -8, true).unwrap();
+        assert_eq!(branch, [0x10, 0xbf, 0xff, 0xfe]);
+        assert_eq!(displacement.read(&branch, true), -8);
+        assert!(displacement.patch(&mut branch, 1 << 23, true).is_err());
+
+        let mut move_wide = 0xe300_0000_u32.to_le_bytes();
+        Field::scattered(4, 0x000f_0fff, 0, Range::Wrapping).patch(&mut move_wide, 0x7_1234, false).unwrap();
+        assert_eq!(u32::from_le_bytes(move_wide), 0xe301_0234);
+    }
+
+    #[test]
+    fn ranges_end_where_they_should() {
+        let fitting = |range| [-129, -128, -1, 127, 128, 255, 256].map(|value| Field::whole(1, range).fits(value));
+        assert_eq!(fitting(Range::Signed), [false, true, true, true, false, false, false]);
+        assert_eq!(fitting(Range::Unsigned), [false, false, false, true, true, true, false]);
+        assert_eq!(fitting(Range::Either), [false, true, true, true, true, true, false]);
+    }
+}

@@ -1,0 +1,126 @@
+//! What the object writer and the linker need to know of a target.
+
+use object::elf::{self, RelocationType};
+use object::write::elf::Encoder;
+use object::{Endian, Endianness};
+use smallvec::SmallVec;
+
+use crate::fixup::{Base, Fixup, Target};
+
+#[derive(Debug)]
+pub struct Machine {
+    /// For messages.
+    pub name: &'static str,
+    pub number: elf::Machine,
+    pub flags: elf::FileFlags,
+    pub word_size: u8,
+    pub big_endian: bool,
+    /// RELA rather than REL, which keeps each addend in the field that it relocates.
+    pub explicit_addends: bool,
+    /// Built by [`Fixup::index`].
+    pub fixups: &'static [Option<Fixup>],
+    pub page_size: u64,
+    /// Where an executable starts that is not position-independent.
+    pub image_base: u64,
+    pub interpreter: &'static str,
+    /// Fills a gap in code with instructions that do nothing.
+    pub fill_code: fn(&mut [u8]),
+    pub thread_layout: ThreadLayout,
+    pub dynamic: DynamicTypes,
+    pub stubs: Stubs,
+    /// Given a relocation and the code around `position`, offers a cheaper sequence that reaches the symbol as the
+    /// shortcut allows.
+    pub relax: fn(RelocationType, code: &[u8], position: usize, Shortcut) -> Option<Rewrite>,
+}
+
+/// Where an executable's thread-local variables lie.
+#[derive(Clone, Copy, Debug)]
+pub enum ThreadLayout {
+    BelowPointer,
+    AbovePointer { control_block: u64 },
+}
+
+/// The relocations that the dynamic loader carries out.
+#[derive(Debug)]
+pub struct DynamicTypes {
+    pub absolute: RelocationType,
+    pub relative: RelocationType,
+    pub indirect: RelocationType,
+    pub copy: RelocationType,
+    pub data_slot: RelocationType,
+    pub jump_slot: RelocationType,
+    pub module: RelocationType,
+    pub module_offset: RelocationType,
+    pub thread_offset: RelocationType,
+    pub descriptor: RelocationType,
+}
+
+/// The code of the procedure linkage table.
+#[derive(Debug)]
+pub struct Stubs {
+    pub header_size: u64,
+    pub entry_size: u64,
+    pub write_header: fn(&mut [u8], &Stub),
+    /// Returns what the entry's slot holds until the loader binds it.
+    pub write_entry: fn(&mut [u8], &Stub) -> u64,
+}
+
+/// The addresses that one piece of the procedure linkage table is made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Stub {
+    pub header: u64,
+    /// The start of the slots, whose first three belong to the loader.
+    pub table: u64,
+    pub entry: u64,
+    pub slot: u64,
+    pub index: u32,
+    pub position_independent: bool,
+}
+
+/// What the linker has learnt about a symbol that the compiler could not assume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcut {
+    /// It lies at a fixed distance from the code.
+    Direct,
+    /// It lies at a fixed distance from the thread pointer.
+    LocalExec,
+    /// Its distance from the thread pointer is fixed once the program is loaded.
+    InitialExec,
+}
+
+/// New code, and the relocation that replaces the old one. Positions count from the old relocation's.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub start: i8,
+    pub code: SmallVec<[u8; 16]>,
+    pub kind: RelocationType,
+    pub field: i8,
+    pub extra_addend: i8,
+    /// The next relocation belongs to a call that the new code replaces.
+    pub replaces_call: bool,
+}
+
+impl Machine {
+    #[inline]
+    pub fn fixup(&self, kind: RelocationType) -> Option<&'static Fixup> {
+        self.fixups.get(kind.0 as usize)?.as_ref()
+    }
+
+    /// The relocation for `size` bytes of data.
+    pub fn data_fixup(&self, size: u8, target: Target, base: Base) -> Option<&'static Fixup> {
+        self.fixups.iter().flatten().find(|fixup| {
+            let field = fixup.field;
+            (fixup.target, fixup.base) == (target, base) && field == crate::fixup::Field::whole(size, field.range)
+        })
+    }
+
+    pub(crate) fn encoder(&self) -> Encoder<Endianness> {
+        let endian = Endianness::from_big_endian(self.big_endian).expect("both byte orders are supported");
+        Encoder::new(endian, self.word_size == 8, self.number)
+    }
+
+    /// What the names of relocation sections start with.
+    pub(crate) fn relocation_prefix(&self) -> &'static str {
+        if self.explicit_addends { ".rela" } else { ".rel" }
+    }
+}
