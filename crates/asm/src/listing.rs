@@ -98,6 +98,8 @@ pub enum Cfi {
         holder: u16,
     },
     Restore(u16),
+    Undefined(u16),
+    SameValue(u16),
     RememberState,
     RestoreState,
     WindowSave,
@@ -127,6 +129,21 @@ pub enum Piece {
     Name(Anchor),
     /// `%=`: a number that differs for each statement in the unit.
     Unique,
+}
+
+impl Piece {
+    /// The text of a statement, given its number in the unit and a way to append names.
+    pub(crate) fn join(pieces: &[Piece], statement: u32, name: impl Fn(Anchor, &mut String)) -> String {
+        let mut text = String::new();
+        for piece in pieces {
+            match piece {
+                Piece::Text(part) => text.push_str(part),
+                Piece::Name(anchor) => name(*anchor, &mut text),
+                Piece::Unique => text.push_str(&statement.to_string()),
+            }
+        }
+        text
+    }
 }
 
 /// Read-only bytes that the function's instructions refer to, aligned to their size.
@@ -183,6 +200,12 @@ impl<I> Listing<I> {
         self.constants.clear();
         self.jump_tables.clear();
         self.inline.clear();
+    }
+
+    /// The alignment that the function's start needs, so that padding inside it can be worked out alone.
+    pub(crate) fn aligned_log2(&self) -> u8 {
+        let inner = self.items.iter().filter_map(|item| if let Item::Align { log2, .. } = item { Some(*log2) } else { None });
+        inner.fold(self.align_log2, u8::max)
     }
 
     pub fn new_label(&mut self) -> Label {

@@ -1,0 +1,97 @@
+//! What the assembler needs of a target.
+
+use link::Machine;
+use link::elf::RelocationType;
+use link::fixup::Field;
+
+use crate::{Anchor, Cfi, Code, Parser};
+
+/// An instruction set, with the mode and syntax in force.
+pub trait Isa: Copy + Send + Sync {
+    type Inst: Copy + Send;
+
+    fn facts(&self) -> &'static Facts;
+
+    /// Appends an instruction whose registers are physical.
+    fn encode(&self, inst: &Self::Inst, code: &mut Code);
+
+    /// The symbols and labels that an instruction mentions.
+    fn anchors(&self, inst: &Self::Inst) -> [Anchor; 2];
+
+    /// Appends an instruction's lines; `name` appends an anchor's name.
+    fn print(&self, inst: &Self::Inst, name: &dyn Fn(Anchor, &mut String), out: &mut String);
+
+    /// Whether a file starts in this syntax. Only a target that has several overrides this and the next two.
+    fn is_default_syntax(&self) -> bool {
+        true
+    }
+
+    /// The directive that selects this syntax.
+    fn syntax_directive(&self) -> &'static str {
+        ""
+    }
+
+    /// A syntax to fall back on for a line that mentions `name`, if this one would take it for a keyword.
+    fn syntax_for(&self, _name: &str) -> Option<Self> {
+        None
+    }
+
+    /// Parses the rest of the statement that starts with `mnemonic`, which is in lower case, and encodes it.
+    fn assemble(&self, mnemonic: &[u8], parser: &mut Parser, code: &mut Code) -> Result<(), String>;
+
+    /// Carries out a directive of the target's own. Returns whether it was one.
+    fn directive(&mut self, name: &[u8], parser: &mut Parser) -> Result<bool, String>;
+
+    /// The DWARF number of the register at the parser's position, if there is one.
+    fn frame_register(&self, parser: &mut Parser) -> Option<u16>;
+
+    /// The relocation for `size` bytes of data whose symbol has one of [`Facts::modifiers`].
+    fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType>;
+}
+
+pub struct Facts {
+    pub machine: &'static Machine,
+    /// The relaxable branches, which [`Code::branch`] names by index.
+    pub branches: &'static [Branch],
+    pub frame: FrameFacts,
+    /// Starts a comment anywhere in a line. `#` always does at the start.
+    pub comment: u8,
+    /// Marks `function` or `progbits` in a directive.
+    pub type_marker: char,
+    /// The directives that are printed for 1, 2, 4 and 8 bytes.
+    pub data_directives: [&'static str; 4],
+    /// The size of a `.word`.
+    pub word_size: u8,
+    /// Whether `.align` takes an exponent rather than a number of bytes.
+    pub aligns_by_exponent: bool,
+    /// The words that may follow `@` after a symbol, between spaces. [`crate::Value`] names one by index.
+    pub modifiers: &'static str,
+}
+
+pub struct FrameFacts {
+    pub code_align: u8,
+    pub data_align: i8,
+    pub return_register: u8,
+    /// The rules at a function's first instruction.
+    pub initial: &'static [Cfi],
+}
+
+/// A branch that takes its short form if that reaches.
+#[derive(Clone, Copy)]
+pub struct Branch {
+    pub short: BranchForm,
+    pub long: BranchForm,
+    /// The relocation of the long form, for a target in another section.
+    pub kind: RelocationType,
+}
+
+#[derive(Clone, Copy)]
+pub struct BranchForm {
+    pub bytes: [u8; 8],
+    pub size: u8,
+    /// Where `field` starts.
+    pub offset: u8,
+    pub field: Field,
+    /// Added to the distance from the field to the target.
+    pub addend: i8,
+}

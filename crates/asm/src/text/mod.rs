@@ -1,0 +1,205 @@
+//! The assembler proper: GNU assembly text to an object, in one pass over the text.
+//!
+//! Each section, or subsection, is a *stream* of [`Code`]. An expression that is not yet a number is kept as a tree,
+//! and is worked out after the streams are laid out. Functions with inline assembly come through here too: their
+//! typed instructions and their text go into the same streams.
+
+mod data;
+mod directives;
+mod expression;
+mod frames;
+mod inline;
+mod layout;
+mod lines;
+mod macros;
+mod parser;
+mod scope;
+mod sections;
+
+use base::{Diagnostic, Span, Warning};
+use link::Object;
+
+pub use self::expression::Value;
+pub use self::parser::Parser;
+pub(crate) use self::parser::is_plain_name;
+use self::parser::{Statements, show};
+use self::scope::Scope;
+pub(crate) use self::sections::{SECTION_FLAGS, SECTION_KINDS};
+use crate::builder::Builder;
+use crate::code::Position;
+use crate::{Code, Isa};
+
+/// The most bytes in one stream, apart from long runs of one value.
+const LARGEST_STREAM: u32 = 1 << 30;
+const MOST_ERRORS: u32 = 100;
+
+/// The assembler's link to the world.
+pub trait Host {
+    fn report(&mut self, diagnostic: Diagnostic);
+
+    /// Reads a file for `.include` or `.incbin`.
+    fn read(&mut self, path: &str) -> std::io::Result<Vec<u8>>;
+}
+
+/// Assembles a file whose first byte has the span `start`. Returns `None` after reporting an error to `host`.
+pub fn assemble<T: Isa>(isa: T, text: &[u8], start: Span, host: &mut dyn Host) -> Option<Object<'static>> {
+    let mut builder = Builder::new(isa.facts(), Object::new(isa.facts().machine));
+    let mut assembler = Assembler::new(isa, &mut builder, host);
+    assembler.run(text, Origin::File(start));
+    assembler.finish()?;
+    builder.finish().map_err(|message| host.report(Diagnostic::error(Span::NONE, message))).ok()
+}
+
+type Outcome<T = ()> = Result<T, String>;
+
+#[derive(Clone, Copy)]
+enum Origin {
+    /// The text is a source file that starts here.
+    File(Span),
+    /// The text was made by the macro call or `asm` statement here.
+    Within(Span),
+}
+
+struct Stream {
+    section: u32,
+    subsection: i64,
+    code: Code,
+    /// For messages: where each statement ends that left a field open, and its span.
+    spans: Vec<(Position, Span)>,
+}
+
+/// What is being assembled, apart from symbols.
+struct Output {
+    streams: Vec<Stream>,
+    sections: sections::Sections,
+    spaces: Vec<data::Space>,
+    frames: frames::Frames,
+    lines: lines::Lines,
+}
+
+pub(crate) struct Assembler<'a, T> {
+    isa: T,
+    host: &'a mut dyn Host,
+    scope: Scope<'a>,
+    output: Output,
+    macros: macros::Macros,
+    /// How many `asm` statements came before.
+    inline_count: u32,
+    error_count: u32,
+}
+
+impl<'a, T: Isa> Assembler<'a, T> {
+    pub fn new(isa: T, builder: &'a mut Builder, host: &'a mut dyn Host) -> Self {
+        let (streams, sections, spaces, frames, lines) = Default::default();
+        let output = Output { streams, sections, spaces, frames, lines };
+        let (scope, macros) = (Scope::new(builder), macros::Macros::default());
+        let mut assembler = Assembler { isa, host, scope, output, macros, inline_count: 0, error_count: 0 };
+        assembler.select_text();
+        assembler
+    }
+
+    fn error(&mut self, span: Span, message: String) {
+        self.error_count += 1;
+        if self.error_count <= MOST_ERRORS {
+            self.host.report(Diagnostic::error(span, message));
+        }
+    }
+
+    fn run(&mut self, text: &[u8], origin: Origin) {
+        let mut statements = Statements::new(text, self.isa.facts().comment);
+        while let Some((offset, statement)) = statements.next() {
+            if self.macros.is_leaving() || self.error_count > MOST_ERRORS {
+                break;
+            }
+            let span = match origin {
+                Origin::File(start) => Span(start.0 + offset as u32),
+                Origin::Within(span) => span,
+            };
+            self.scope.span = span;
+            let outcome = self.statement(statement, &mut statements);
+            let explain = |message: String| match origin {
+                Origin::File(_) => message,
+                Origin::Within(_) => format!("{message}, in '{}'", show(statement.trim_ascii())),
+            };
+            while let Some(warning) = self.scope.warnings.pop() {
+                self.host.report(Diagnostic::warning(Warning::Other, span, explain(warning)));
+            }
+            if let Err(message) = outcome {
+                self.error(span, explain(message));
+            }
+        }
+    }
+
+    /// statement = (label ":")* (name "=" expression | directive | macro arguments | instruction)?
+    fn statement(&mut self, text: &[u8], rest: &mut Statements) -> Outcome {
+        let skipping = self.macros.is_skipping();
+        self.output.mark(&mut self.scope);
+        let mut parser = Parser::new(text, &mut self.scope);
+        while let Some(label) = parser.label() {
+            if !skipping {
+                parser.scope.define_label(&label)?;
+            }
+        }
+        if parser.peek().is_none() {
+            return Ok(());
+        }
+        let Some(word) = parser.name() else { return if skipping { Ok(()) } else { Err(parser.expected("an instruction")) } };
+        if !skipping && parser.eat(b'=') {
+            parser.eat(b'=');
+            let value = parser.expression()?;
+            parser.end()?;
+            return if *word == *b"." { self.output.origin(&mut parser, value, 0) } else { parser.scope.equate(&word, value) };
+        }
+        let mut buffer = [0; 32];
+        let lower = buffer.get_mut(..word.len()).map_or(&word[..], |buffer| {
+            buffer.copy_from_slice(&word);
+            buffer.make_ascii_lowercase();
+            buffer
+        });
+        let operands = parser.rest();
+        if self.control(lower, operands, rest)? {
+            return Ok(());
+        }
+        let (stream, references) = (self.output.sections.current, self.output.code().reference_count());
+        let gaps = self.output.code().position().gaps;
+        let outcome = self.operation(lower, operands);
+        let Stream { code, spans, .. } = &mut self.output.streams[stream];
+        if code.reference_count() != references || code.position().gaps != gaps {
+            spans.push((code.position(), self.scope.span));
+        }
+        if code.position().offset > LARGEST_STREAM {
+            self.error_count = self.error_count.max(MOST_ERRORS - 1);
+            return Err("the section is larger than 1 GiB".into());
+        }
+        outcome
+    }
+
+    /// A directive or an instruction.
+    fn operation(&mut self, name: &[u8], operands: &[u8]) -> Outcome {
+        let parser = &mut Parser::new(operands, &mut self.scope);
+        if name.first() != Some(&b'.') {
+            self.isa.assemble(name, parser, self.output.code())?;
+        } else if let Some(name) = name.strip_prefix(b".cfi_") {
+            self.output.frame_directive(name, parser, &self.isa)?;
+        } else if !(self.output.data_directive(name, parser, &self.isa, self.host)?
+            || directives::symbol_directive(name, parser)?
+            || self.output.section_directive(name, parser)?
+            || self.output.line_directive(name, parser)?
+            || self.isa.directive(name, parser)?)
+        {
+            return Err(format!("unknown directive '{}'", show(name)));
+        }
+        parser.end()
+    }
+}
+
+impl Output {
+    fn code(&mut self) -> &mut Code {
+        &mut self.streams[self.sections.current].code
+    }
+
+    /// Tells the scope what `.` now means.
+    fn mark(&mut self, scope: &mut Scope) {
+        scope.here = (self.sections.current as u32, self.code().position());
+    }
+}

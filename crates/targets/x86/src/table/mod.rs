@@ -1,0 +1,213 @@
+//! The instruction table, from which the encoder, both printers and both parsers work.
+//!
+//! It is all built at compile time and holds no pointers, so that it costs nothing at start-up.
+
+mod families;
+pub(crate) mod form;
+mod instructions;
+
+use asm::Role;
+
+use self::form::{Form, Forms, class, signature};
+pub use self::instructions::Op;
+use self::instructions::{ENTRIES, EXPLANATIONS};
+use crate::inst::{Inst, Mode, Operand, Size};
+
+/// What an instruction does to its first operands. It only reads the others.
+#[derive(Clone, Copy)]
+enum Access {
+    Reads,
+    Writes,
+    WritesTwo,
+    Updates,
+    Swaps,
+}
+
+struct Entry {
+    name: &'static str,
+    access: Access,
+    forms: Forms,
+}
+
+macro_rules! instructions {
+    ($($op:ident $name:literal $access:ident $explanation:literal = $forms:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op {
+            $(#[doc = $explanation] $op,)*
+        }
+
+        impl Op {
+            pub const ALL: &[Op] = &[$(Op::$op),*];
+        }
+
+        pub(super) const ENTRIES: &[Entry] = &[$(Entry { name: $name, access: Access::$access, forms: $forms }),*];
+        pub(super) const EXPLANATIONS: &str = concat!($($explanation, "\n"),*);
+    };
+}
+use instructions;
+
+/// Builds an array at compile time from an expression of its index.
+macro_rules! tabulate {
+    ($length:expr, |$index:ident| $element:expr) => {{
+        let mut array = [{
+            let $index: usize = 0;
+            $element
+        }; $length];
+        let mut $index = 1;
+        while $index < $length {
+            array[$index] = $element;
+            $index += 1;
+        }
+        array
+    }};
+}
+pub(crate) use tabulate;
+
+const OP_COUNT: usize = ENTRIES.len();
+const LONGEST_NAME: usize = 16;
+
+/// Where each instruction's forms start in [`FORMS`].
+static FIRST_FORMS: [u16; OP_COUNT + 1] = {
+    let (mut firsts, mut op) = ([0; OP_COUNT + 1], 0);
+    while op < OP_COUNT {
+        firsts[op + 1] = firsts[op] + ENTRIES[op].forms.count as u16;
+        op += 1;
+    }
+    firsts
+};
+
+static FORMS: [Form; FIRST_FORMS[OP_COUNT] as usize] = {
+    let mut op = 0;
+    tabulate!(FIRST_FORMS[OP_COUNT] as usize, |index| {
+        if index == FIRST_FORMS[op + 1] as usize {
+            op += 1;
+        }
+        ENTRIES[op].forms.list[index - FIRST_FORMS[op] as usize]
+    })
+};
+
+static ACCESS: [Access; OP_COUNT] = tabulate!(OP_COUNT, |op| ENTRIES[op].access);
+static NAMES: [[u8; LONGEST_NAME]; OP_COUNT] = tabulate!(OP_COUNT, |op| padded(ENTRIES[op].name.as_bytes()));
+
+/// A hash table of instructions by name, with linear probing.
+static BY_NAME: [Option<Op>; 2048] = {
+    let (mut table, mut op) = ([None; 2048], 0);
+    while op < OP_COUNT {
+        let mut slot = hash(NAMES[op]);
+        while table[slot].is_some() {
+            slot = (slot + 1) % table.len();
+        }
+        table[slot] = Some(Op::ALL[op]);
+        op += 1;
+    }
+    table
+};
+
+const fn padded(name: &[u8]) -> [u8; LONGEST_NAME] {
+    let mut padded = [0; LONGEST_NAME];
+    padded.split_at_mut(name.len()).0.copy_from_slice(name);
+    padded
+}
+
+const fn hash(name: [u8; LONGEST_NAME]) -> usize {
+    let name = u128::from_le_bytes(name);
+    ((name as u64 ^ (name >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 53) as usize
+}
+
+/// The class of each operand but an immediate, by the low byte of its register number.
+static CLASSES: [u32; 256] = tabulate!(256, |number| match number {
+    0 => class::RAX,
+    1 => class::RCX,
+    2 => class::RDX,
+    3..16 | 40..44 => class::OTHER_GENERAL,
+    16 => class::XMM0,
+    17..32 => class::OTHER_XMM,
+    32 => class::ST0,
+    33..40 => class::OTHER_ST,
+    48..54 => class::SEGMENT,
+    64..80 => class::CONTROL,
+    80..96 => class::DEBUG,
+    _ if number == Operand::MEM.0.0 as u8 as usize => class::MEMORY,
+    _ => class::ABSENT,
+});
+
+impl Op {
+    pub fn name(self) -> &'static str {
+        str::from_utf8(&NAMES[self as usize]).expect("names are ASCII").trim_end_matches('\0')
+    }
+
+    pub(crate) fn named(name: &[u8]) -> Option<Op> {
+        let name = (name.len() <= LONGEST_NAME).then(|| padded(name))?;
+        let probes = (hash(name)..).map_while(|slot| BY_NAME[slot % BY_NAME.len()]);
+        probes.into_iter().find(|&op| NAMES[op as usize] == name)
+    }
+
+    /// What the instruction does, as a phrase that follows its name.
+    pub fn explanation(self) -> &'static str {
+        EXPLANATIONS.lines().nth(self as usize).expect("a line for each instruction")
+    }
+
+    #[inline]
+    pub(crate) fn forms(self) -> &'static [Form] {
+        &FORMS[FIRST_FORMS[self as usize] as usize..FIRST_FORMS[self as usize + 1] as usize]
+    }
+}
+
+impl Inst {
+    /// What the instruction does with each of its written operands.
+    ///
+    /// A scalar SSE result counts as a definition, though the register's other lanes survive.
+    #[inline]
+    pub fn roles(&self) -> [Role; 3] {
+        let access = match self.op {
+            Op::Imul if self.operands[1] == Operand::NONE => Access::Reads,
+            Op::Imul if self.operands[2] != Operand::NONE => Access::Writes,
+            op => ACCESS[op as usize],
+        };
+        match access {
+            Access::Reads => [Role::Use, Role::Use, Role::Use],
+            Access::Writes => [Role::Def, Role::Use, Role::Use],
+            Access::WritesTwo => [Role::Def, Role::Def, Role::Use],
+            Access::Updates => [Role::UseDef, Role::Use, Role::Use],
+            Access::Swaps => [Role::UseDef, Role::UseDef, Role::Use],
+        }
+    }
+
+    #[inline]
+    fn immediate_class(&self) -> u32 {
+        let value = if self.size == Size::Qword { self.imm.value } else { i64::from(self.imm.value as i32) };
+        match value {
+            _ if self.imm.anchor.is_some() => class::SIGNED_32,
+            1 => class::ONE,
+            -0x80..0x80 => class::SIGNED_8,
+            -0x8000_0000..0x8000_0000 => class::SIGNED_32,
+            _ => class::SIGNED_64,
+        }
+    }
+
+    #[inline]
+    fn class_of(&self, operand: Operand, mode: Mode) -> u32 {
+        if operand == Operand::IMM {
+            self.immediate_class()
+        } else if mode == Mode::Bits32 && operand == Operand::MEM && !self.mem.has_registers() {
+            class::DIRECT
+        } else {
+            CLASSES[operand.0.0 as u8 as usize]
+        }
+    }
+
+    /// The best form for these operands, which must be physical.
+    #[inline]
+    pub(crate) fn form(&self, mode: Mode) -> Option<&'static Form> {
+        let [first, second, third] = self.operands;
+        let classes = [self.class_of(first, mode), self.class_of(second, mode), self.class_of(third, mode)];
+        let signature = signature(classes, 1 << self.size as u8, 1 << mode as u8);
+        self.op.forms().iter().find(|form| form.rejects & signature == 0)
+    }
+
+    /// Whether 64-bit mode has an encoding for these operands, which must be physical.
+    pub fn is_encodable(&self) -> bool {
+        let physical = self.operands.iter().filter_map(|operand| operand.reg()).all(|reg| reg.is_physical());
+        physical && self.form(Mode::Bits64).is_some_and(|form| crate::check::check(self, form, Mode::Bits64).is_ok())
+    }
+}
