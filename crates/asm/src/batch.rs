@@ -46,8 +46,14 @@ pub(crate) struct OpenField {
 
 /// Something of one function that needs an address in the object.
 pub(crate) enum Local {
-    Constant { size: u8, bits: u128 },
-    JumpTable { targets: Range<u32>, relative: bool },
+    Constant {
+        size: u8,
+        bits: u128,
+    },
+    JumpTable {
+        targets: Range<u32>,
+        relative: bool,
+    },
     /// An offset in the function, and the symbol that it defines.
     Place(u32, Option<Symbol>),
 }
@@ -157,7 +163,8 @@ impl Encoder {
     }
 
     fn add_locals<I>(&mut self, listing: &Listing<I>, batch: &mut Batch<I>) {
-        let data_labels = listing.constants.iter().map(|it| it.label).chain(listing.jump_tables.iter().map(|it| it.label));
+        let data_labels =
+            listing.constants.iter().map(|it| it.label).chain(listing.jump_tables.iter().map(|it| it.label));
         for (index, label) in data_labels.enumerate() {
             self.labels[label.as_u32() as usize] = LabelPlace::Local(index as u32);
         }
@@ -165,10 +172,14 @@ impl Encoder {
         for table in &listing.jump_tables {
             let first = batch.targets.len() as u32;
             batch.targets.extend(table.targets.iter().map(|&label| self.offset_of(label)));
-            batch.locals.push(Local::JumpTable { targets: first..batch.targets.len() as u32, relative: table.relative });
+            batch
+                .locals
+                .push(Local::JumpTable { targets: first..batch.targets.len() as u32, relative: table.relative });
         }
         let symbols = self.symbols.iter();
-        batch.locals.extend(symbols.map(|&(position, symbol)| Local::Place(self.code.address(position) as u32, Some(symbol))));
+        batch
+            .locals
+            .extend(symbols.map(|&(position, symbol)| Local::Place(self.code.address(position) as u32, Some(symbol))));
     }
 
     /// The index, from `first`, of a local for a label that something other than a branch mentions.

@@ -36,7 +36,8 @@ impl Builder {
     pub fn new(facts: &'static Facts, object: Object<'static>) -> Builder {
         let (forwards, sections, starts, constants, waiting, wanted) = Default::default();
         let (frames, homes) = (Frames::new(facts), [None; Home::COUNT]);
-        let mut builder = Builder { facts, object, frames, forwards, homes, sections, starts, constants, waiting, wanted };
+        let mut builder =
+            Builder { facts, object, frames, forwards, homes, sections, starts, constants, waiting, wanted };
         builder.home(&Placement::standard(Home::Text));
         builder
     }
@@ -126,7 +127,12 @@ impl Builder {
     }
 
     /// Adds a jump table whose targets are symbols with addends, and returns its symbol.
-    pub fn jump_table(&mut self, placement: &Placement, relative: bool, targets: impl Iterator<Item = (u32, i64)>) -> u32 {
+    pub fn jump_table(
+        &mut self,
+        placement: &Placement,
+        relative: bool,
+        targets: impl Iterator<Item = (u32, i64)>,
+    ) -> u32 {
         let kind = self.data_kind(4, if relative { Base::Place } else { Base::Zero }).expect("every target has these");
         let home = self.home(placement);
         let (_, start) = self.open(home, 4);
@@ -198,7 +204,9 @@ impl Builder {
             }
         }
         match missing {
-            Some(symbol) => Err(format!("the label '{}' is used but never defined", self.object.name(&symbol).escape_ascii())),
+            Some(symbol) => {
+                Err(format!("the label '{}' is used but never defined", self.object.name(&symbol).escape_ascii()))
+            }
             None => Ok(self.object),
         }
     }
@@ -207,7 +215,8 @@ impl Builder {
         if self.frames.bytes.is_empty() {
             return;
         }
-        let (bytes, mut relocations) = (std::mem::take(&mut self.frames.bytes), std::mem::take(&mut self.frames.relocations));
+        let (bytes, mut relocations) =
+            (std::mem::take(&mut self.frames.bytes), std::mem::take(&mut self.frames.relocations));
         let home = self.section(Section::named(&b".eh_frame"[..]), None);
         let (_, start) = self.open(home, 4);
         for relocation in &mut relocations {

@@ -221,7 +221,8 @@ impl Code {
                     out.extend_from_slice(&form.bytes);
                     let distance = target.map(|target| self.address(target).wrapping_sub(field) as i64);
                     let patched = distance.is_some_and(|distance| {
-                        let (bytes, value) = (&mut out[start + form.offset as usize..], distance + i64::from(form.addend));
+                        let (bytes, value) =
+                            (&mut out[start + form.offset as usize..], distance + i64::from(form.addend));
                         form.field.patch(bytes, value, facts.machine.big_endian).is_ok()
                     });
                     out.truncate(start + form.size as usize);

@@ -41,7 +41,9 @@ pub(crate) fn push_rule(out: &mut Vec<u8>, rule: Cfi, facts: &Facts) {
         Cfi::DefCfaOffset(offset) => push(dwarf::DW_CFA_def_cfa_offset_sf.0, &[], Some(factored(offset))),
         Cfi::DefCfaRegister(reg) => push(dwarf::DW_CFA_def_cfa_register.0, &[reg.into()], None),
         Cfi::Offset { reg, offset } => match factored(offset) {
-            slot @ 0.. if u64::from(reg) < INLINE_LIMIT => push(dwarf::DW_CFA_offset.0 | reg as u8, &[slot as u64], None),
+            slot @ 0.. if u64::from(reg) < INLINE_LIMIT => {
+                push(dwarf::DW_CFA_offset.0 | reg as u8, &[slot as u64], None)
+            }
             slot => push(dwarf::DW_CFA_offset_extended_sf.0, &[reg.into()], Some(slot)),
         },
         Cfi::Register { reg, holder } => push(dwarf::DW_CFA_register.0, &[reg.into(), holder.into()], None),

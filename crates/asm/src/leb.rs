@@ -13,7 +13,11 @@ pub(crate) fn push_signed(out: &mut Vec<u8>, value: i64) {
 /// Appends `value` in at least `size` bytes.
 pub(crate) fn push_padded(out: &mut Vec<u8>, value: i64, signed: bool, size: usize) {
     let end = out.len() + size;
-    if signed { push_signed(out, value) } else { push_unsigned(out, value as u64) }
+    if signed {
+        push_signed(out, value)
+    } else {
+        push_unsigned(out, value as u64)
+    }
     while out.len() < end {
         *out.last_mut().expect("a number has a byte") |= 0x80;
         out.push(if signed && value < 0 { 0x7f } else { 0 });

@@ -204,7 +204,8 @@ impl<I> Listing<I> {
 
     /// The alignment that the function's start needs, so that padding inside it can be worked out alone.
     pub(crate) fn aligned_log2(&self) -> u8 {
-        let inner = self.items.iter().filter_map(|item| if let Item::Align { log2, .. } = item { Some(*log2) } else { None });
+        let inner =
+            self.items.iter().filter_map(|item| if let Item::Align { log2, .. } = item { Some(*log2) } else { None });
         inner.fold(self.align_log2, u8::max)
     }
 

@@ -108,7 +108,9 @@ impl<'a> Placement<'a> {
             None => true,
         };
         let is_zero = || {
-            may_be_absent && data.addresses.is_empty() && data.runs.iter().all(|run| run.bytes.iter().all(|&it| it == 0))
+            may_be_absent
+                && data.addresses.is_empty()
+                && data.runs.iter().all(|run| run.bytes.iter().all(|&it| it == 0))
         };
         let is_relocated = || options.position_independent && data.addresses.iter().any(|it| it.minus.is_none());
         let home = match (info.kind, data.read_only) {
@@ -121,7 +123,10 @@ impl<'a> Placement<'a> {
         };
         match &info.section {
             Some(name) => Placement { home, name: Some(Cow::Borrowed(name)) },
-            None => Placement::suffixed(home, (options.data_sections && !data.is_literal).then(|| symbols.name(data.symbol))),
+            None => Placement::suffixed(
+                home,
+                (options.data_sections && !data.is_literal).then(|| symbols.name(data.symbol)),
+            ),
         }
     }
 

@@ -31,10 +31,10 @@ pub fn build<T: Isa>(
     let builder = Builder::new(isa.facts(), declare(&globals.symbols, isa.facts().machine, local_count));
     let mut unit = Unit { builder, globals, options, functions: Vec::new(), locals: Vec::with_capacity(local_count) };
     unit.builder.name_source(options.source_name.as_bytes());
-    unit.forward_aliases();
     batches.iter_mut().for_each(|batch| unit.place_batch(batch));
     let differences = unit.place_all_data();
     unit.place_initializers();
+    unit.forward_weak_references(batches.iter().flat_map(|batch| &batch.typed).map(|listing| listing.symbol));
     if !globals.assembly.is_empty() || batches.iter().any(|batch| !batch.typed.is_empty()) {
         let mut assembler = Assembler::new(isa, &mut unit.builder, host);
         globals.assembly.iter().for_each(|(span, text)| assembler.file_scope(*span, text));
@@ -44,9 +44,9 @@ pub fn build<T: Isa>(
         assembler.finish()?;
     }
     let finished = unit.place_aliases().and_then(|()| {
-        unit.relocate_code(&batches).and_then(|()| unit.write_differences(&differences)).map_err(|error| {
-            Diagnostic::error(Span::NONE, format!("this file's code is too large: {error}"))
-        })?;
+        unit.relocate_code(&batches)
+            .and_then(|()| unit.write_differences(&differences))
+            .map_err(|error| Diagnostic::error(Span::NONE, format!("this file's code is too large: {error}")))?;
         unit.builder.finish().map_err(|message| Diagnostic::error(Span::NONE, message))
     });
     finished.map_err(|diagnostic| host.report(diagnostic)).ok()
@@ -80,7 +80,7 @@ fn declare(symbols: &Symbols, machine: &'static link::Machine, spare: usize) -> 
     object
 }
 
-/// Whether uses of an alias go straight to its target, which then need not be defined here.
+/// Whether uses of an alias may go straight to its target, if that is not defined here.
 fn is_forwarded(info: &SymbolInfo) -> bool {
     info.linkage == Linkage::Internal && info.kind != SymbolKind::Indirect
 }
@@ -108,9 +108,14 @@ impl Unit<'_> {
         chain.find(|&symbol| next(symbol).is_none())
     }
 
-    fn forward_aliases(&mut self) {
-        for (alias, _) in self.globals.symbols.iter().filter(|(_, info)| info.alias_of.is_some() && is_forwarded(info)) {
-            if let Some(target) = self.chase(alias, is_forwarded) {
+    /// `typed` are the functions that will be defined, though they have no place yet.
+    fn forward_weak_references(&mut self, typed: impl Iterator<Item = base::Symbol> + Clone) {
+        for (alias, _) in self.globals.symbols.iter().filter(|(_, info)| info.alias_of.is_some() && is_forwarded(info))
+        {
+            if let Some(target) = self.chase(alias, is_forwarded)
+                && self.builder.object.symbols[target.as_u32() as usize].place == Place::Undefined
+                && !typed.clone().any(|function| function == target)
+            {
                 self.builder.forwards.insert(alias.as_u32(), target.as_u32());
             }
         }
@@ -119,7 +124,8 @@ impl Unit<'_> {
     fn place_aliases(&mut self) -> Result<(), Diagnostic> {
         let symbols = &self.globals.symbols;
         for (alias, info) in symbols.iter().filter(|(_, info)| info.alias_of.is_some()) {
-            let target = self.chase(alias, |_| true).map(|target| self.builder.object.symbols[target.as_u32() as usize]);
+            let target =
+                self.chase(alias, |_| true).map(|target| self.builder.object.symbols[target.as_u32() as usize]);
             match target {
                 Some(Symbol { place: place @ (Place::Section(_) | Place::Absolute), value, size, kind, .. }) => {
                     let symbol = &mut self.builder.object.symbols[alias.as_u32() as usize];
@@ -128,7 +134,8 @@ impl Unit<'_> {
                 }
                 Some(_) if is_forwarded(info) => {}
                 _ => {
-                    let message = format!("'{}' is an alias of something not defined in this file", symbols.name(alias));
+                    let message =
+                        format!("'{}' is an alias of something not defined in this file", symbols.name(alias));
                     return Err(Diagnostic::error(info.span, message));
                 }
             }
@@ -141,7 +148,8 @@ impl Unit<'_> {
         let (symbols, options) = (&self.globals.symbols, self.options);
         let code = mem::take(&mut batch.code);
         let text = self.builder.home(&Placement::standard(Home::Text));
-        let is_plain = !options.function_sections && batch.functions.iter().all(|it| symbols[it.symbol].section.is_none());
+        let is_plain =
+            !options.function_sections && batch.functions.iter().all(|it| symbols[it.symbol].section.is_none());
         let align = batch.functions.iter().map(|function| 1 << function.align_log2).max().unwrap_or(1);
         let start = self.builder.object.sections[text as usize].size().next_multiple_of(1 << first.align_log2);
         if is_plain && start.is_multiple_of(align) {
@@ -174,7 +182,11 @@ impl Unit<'_> {
             Local::JumpTable { ref targets, relative } => {
                 let placement = Placement::of_jump_table(function.symbol, &self.globals.symbols, self.options);
                 let targets = part(&batch.targets, targets).iter();
-                builder.jump_table(&placement, relative, targets.map(|&it| (section_symbol, start as i64 + i64::from(it))))
+                builder.jump_table(
+                    &placement,
+                    relative,
+                    targets.map(|&it| (section_symbol, start as i64 + i64::from(it))),
+                )
             }
             Local::Place(offset, None) => builder.add_place(section, start + u64::from(offset)),
             Local::Place(offset, Some(symbol)) => {
@@ -216,7 +228,11 @@ impl Unit<'_> {
                     differences.push((section, Address { offset, ..*address }));
                     continue;
                 }
-                let kind = if address.size == word_size { word_kind } else { self.builder.data_kind(address.size, Base::Zero) };
+                let kind = if address.size == word_size {
+                    word_kind
+                } else {
+                    self.builder.data_kind(address.size, Base::Zero)
+                };
                 let (kind, symbol) = (kind.expect("an address fills a whole integer"), address.symbol.as_u32());
                 self.builder.relocate_later(section, Relocation { offset, kind, symbol, addend: address.addend });
             }
@@ -268,7 +284,8 @@ impl Unit<'_> {
             let home = self.builder.home(&Placement::of_initializer(initializer));
             let (section, offset) = self.builder.open(home, size.into());
             section.contents.grow_to(offset + u64::from(size));
-            self.builder.relocate_later(home, Relocation { offset, kind, symbol: initializer.function.as_u32(), addend: 0 });
+            self.builder
+                .relocate_later(home, Relocation { offset, kind, symbol: initializer.function.as_u32(), addend: 0 });
         }
     }
 }

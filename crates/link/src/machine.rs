@@ -56,7 +56,7 @@ pub struct DynamicTypes {
 }
 
 /// The code of the procedure linkage table.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Stubs {
     pub header_size: u64,
     pub entry_size: u64,

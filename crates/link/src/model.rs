@@ -114,7 +114,8 @@ impl<'a> Object<'a> {
     /// The function or variable that covers an offset of a section.
     pub fn symbol_at(&self, section: u32, offset: u64) -> Option<&Symbol> {
         let named = |symbol: &&Symbol| symbol.binding != Binding::Temporary && symbol.kind != elf::STT_SECTION;
-        let covers = |symbol: &&Symbol| symbol.value <= offset && (symbol.size == 0 || offset - symbol.value < symbol.size);
+        let covers =
+            |symbol: &&Symbol| symbol.value <= offset && (symbol.size == 0 || offset - symbol.value < symbol.size);
         let in_section = self.symbols.iter().filter(|symbol| symbol.place == Place::Section(section));
         in_section.filter(named).filter(covers).max_by_key(|symbol| (symbol.size > 0, symbol.value))
     }

@@ -50,11 +50,14 @@ impl<T: Isa> Printer<'_, T> {
         self.labels.clear();
         self.labels.resize(listing.label_count as usize, 0);
         let isa = self.isa;
-        let of_item = |item: &Item<T::Inst>| if let Item::Inst(inst, _) = item { isa.anchors(inst) } else { [Anchor::NONE; 2] };
+        let of_item =
+            |item: &Item<T::Inst>| if let Item::Inst(inst, _) = item { isa.anchors(inst) } else { [Anchor::NONE; 2] };
         let targets = listing.jump_tables.iter().flat_map(|table| table.targets.iter().chain([&table.label]));
         let data_labels = targets.chain(listing.constants.iter().map(|constant| &constant.label));
         let inline = listing.inline.iter().flat_map(|pieces| anchors_in(pieces));
-        for anchor in listing.items.iter().flat_map(of_item).chain(inline).chain(data_labels.map(|&it| Anchor::label(it))) {
+        for anchor in
+            listing.items.iter().flat_map(of_item).chain(inline).chain(data_labels.map(|&it| Anchor::label(it)))
+        {
             match anchor.kind() {
                 AnchorKind::Symbol(symbol) => self.literal(symbol),
                 AnchorKind::Label(label) if self.label(label) == 0 => {

@@ -162,7 +162,8 @@ impl<'a, T: Isa> Printer<'a, T> {
             ".text" | ".data" | ".bss" => self.line(format_args!("{name}")),
             ".rodata" => self.line(format_args!(".section\t{name}")),
             _ => {
-                let flags = SECTION_FLAGS.iter().filter(|flag| section.flags.contains(flag.1)).map(|flag| flag.0 as char);
+                let flags =
+                    SECTION_FLAGS.iter().filter(|flag| section.flags.contains(flag.1)).map(|flag| flag.0 as char);
                 let (flags, marker) = (flags.collect::<String>(), self.isa.facts().type_marker);
                 let kind = SECTION_KINDS.iter().find(|kind| kind.1 == section.kind).expect("a kind that we chose").0;
                 let is_mergeable = section.flags.contains(elf::SHF_MERGE);

@@ -7,9 +7,9 @@ use link::fixup::{Base, Field, Range, store};
 use super::parser::{integer, is_name_byte, show};
 use super::scope::Scope;
 use super::{Host, LARGEST_STREAM, Outcome, Output, Parser, Value};
+use crate::Isa;
 use crate::code::Position;
 use crate::leb::push_padded;
-use crate::Isa;
 
 const LARGEST_ALIGNMENT_LOG2: u8 = 24;
 const LARGEST_SPACE: u64 = 1 << 46;
@@ -35,7 +35,10 @@ pub(super) enum SpaceKind {
 }
 
 pub(super) fn checked_size(size: i64) -> Outcome<u64> {
-    u64::try_from(size).ok().filter(|&size| size <= LARGEST_SPACE).ok_or_else(|| format!("{size} is not a possible size"))
+    u64::try_from(size)
+        .ok()
+        .filter(|&size| size <= LARGEST_SPACE)
+        .ok_or_else(|| format!("{size} is not a possible size"))
 }
 
 /// The size of `count` copies of `pattern`.
@@ -58,7 +61,13 @@ pub(super) fn checked_alignment(bytes: i64) -> Outcome<u8> {
 
 impl Output {
     /// Returns whether `name` is one of these directives.
-    pub(super) fn data_directive(&mut self, name: &[u8], parser: &mut Parser, isa: &impl Isa, host: &mut dyn Host) -> Outcome<bool> {
+    pub(super) fn data_directive(
+        &mut self,
+        name: &[u8],
+        parser: &mut Parser,
+        isa: &impl Isa,
+        host: &mut dyn Host,
+    ) -> Outcome<bool> {
         let facts = isa.facts();
         match name {
             b".byte" => self.integers(parser, 1, isa),
@@ -168,7 +177,9 @@ impl Output {
 
     pub(super) fn fill(&mut self, parser: &mut Parser, count: Value, pattern: &[u8]) -> Outcome {
         match count.as_number().map(|count| fill_size(count, pattern)).transpose()? {
-            Some(size) if size <= MOST_STORED_ZEROS => self.code().push(&pattern.repeat(size as usize / pattern.len().max(1))),
+            Some(size) if size <= MOST_STORED_ZEROS => {
+                self.code().push(&pattern.repeat(size as usize / pattern.len().max(1)))
+            }
             size => self.add_space(parser.scope, count, SpaceKind::Fill(pattern.to_vec()), size.unwrap_or(0)),
         }
         Ok(())

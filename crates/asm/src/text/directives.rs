@@ -42,10 +42,14 @@ pub(super) fn symbol_directive(name: &[u8], parser: &mut Parser) -> Outcome<bool
 }
 
 fn message(parser: &mut Parser) -> Outcome<String> {
-    if parser.peek().is_none() { Ok("the source asks for this message".into()) } else { Ok(show(&parser.string()?).into()) }
+    if parser.peek().is_none() {
+        Ok("the source asks for this message".into())
+    } else {
+        Ok(show(&parser.string()?).into())
+    }
 }
 
-impl Parser<'_, '_> {
+impl Parser<'_, '_, '_> {
     pub(super) fn symbol(&mut self) -> Outcome<u32> {
         let name = self.expect_name()?;
         Ok(self.scope.intern(&name))

@@ -104,7 +104,7 @@ impl Operator {
     }
 }
 
-impl Parser<'_, '_> {
+impl Parser<'_, '_, '_> {
     pub fn expression(&mut self) -> Outcome<Value> {
         self.binary(0, 0)
     }

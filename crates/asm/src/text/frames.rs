@@ -47,7 +47,8 @@ impl Procedure {
 
 impl Output {
     pub(super) fn start_procedure(&mut self, scope: &Scope, is_simple: bool) -> Outcome {
-        let (stream, start, common) = (self.sections.current, self.code().position(), Common { is_simple, ..Common::default() });
+        let (stream, start, common) =
+            (self.sections.current, self.code().position(), Common { is_simple, ..Common::default() });
         let mut procedure = Procedure { span: scope.span, stream, start, common, ..Procedure::default() };
         scope.builder.facts.frame.initial.iter().filter(|_| !is_simple).for_each(|&rule| procedure.track(rule));
         match self.frames.open.replace(procedure) {
@@ -84,7 +85,8 @@ impl Output {
             parser.eat(b',');
             u16::try_from(number).map_err(|_| format!("there is no register {number}"))
         };
-        let offset = |parser: &mut Parser| i32::try_from(parser.constant()?).map_err(|_| "the offset is too large".to_string());
+        let offset =
+            |parser: &mut Parser| i32::try_from(parser.constant()?).map_err(|_| "the offset is too large".to_string());
         let current = self.frames.open.as_ref().map_or(0, |procedure| procedure.offset);
         let rule = match name {
             b"def_cfa" => Cfi::DefCfa { reg: register(parser)?, offset: offset(parser)? },

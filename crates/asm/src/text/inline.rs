@@ -45,7 +45,9 @@ impl<T: Isa> Assembler<'_, T> {
                 Item::Align { log2, max_skip } => self.output.align(&mut self.scope, log2, max_skip.into(), None),
                 Item::Cfi(rule) if options.unwind_tables => self.output.add_rule(rule, self.isa.facts())?,
                 Item::Cfi(_) => {}
-                Item::Inline(index, span) => self.statement_text(&listing.inline[index as usize], span, &labels, symbols)?,
+                Item::Inline(index, span) => {
+                    self.statement_text(&listing.inline[index as usize], span, &labels, symbols)?
+                }
             }
         }
         if options.unwind_tables {

@@ -71,9 +71,12 @@ impl Output {
         for (number, stream) in self.streams.iter_mut().enumerate() {
             stream.code.aim(|anchor| {
                 let target = scope.evaluate(Value { anchor, ..Value::number(0) }, &before_layout).ok()?;
-                let Term { symbol, location: Some((Region::Stretch(stream, gaps), offset)) } = target.plus? else { return None };
+                let Term { symbol, location: Some((Region::Stretch(stream, gaps), offset)) } = target.plus? else {
+                    return None;
+                };
                 let symbol = &scope.builder.object.symbols[symbol as usize];
-                let is_fixed = symbol.binding != Binding::Weak && symbol.kind != elf::STT_GNU_IFUNC && target.minus.is_none();
+                let is_fixed =
+                    symbol.binding != Binding::Weak && symbol.kind != elf::STT_GNU_IFUNC && target.minus.is_none();
                 let offset = i32::try_from(offset.checked_add(target.offset)?).ok()? as u32;
                 (is_fixed && stream as usize == number).then_some(Position { offset, gaps })
             });
@@ -105,7 +108,8 @@ impl Output {
             let (stream, position) = (space.stream as usize, space.position);
             let code = &self.streams[stream].code;
             let old_size = code.address(Position { gaps: position.gaps + 1, ..position }) - code.address(position);
-            let (value, size) = self.measure(scope, space, old_size, growth[stream]).map_err(|error| (space.span, error))?;
+            let (value, size) =
+                self.measure(scope, space, old_size, growth[stream]).map_err(|error| (space.span, error))?;
             if size != old_size {
                 self.streams[stream].code.resize(position, size);
                 growth[stream] += size as i64 - old_size as i64;
@@ -130,7 +134,9 @@ impl Output {
             }
             SpaceKind::Origin(byte) => {
                 let target = match resolved.plus.and_then(|term| term.location) {
-                    Some((region, start)) if region == Region::Section(stream.section) => start.wrapping_add(resolved.offset),
+                    Some((region, start)) if region == Region::Section(stream.section) => {
+                        start.wrapping_add(resolved.offset)
+                    }
                     _ => number()?.wrapping_sub(growth),
                 };
                 match target.wrapping_sub(stream.code.address(space.position) as i64) {
@@ -143,7 +149,8 @@ impl Output {
 
     fn place_symbols(&self, scope: &mut Scope) -> Located {
         for (symbol, value, span) in mem::take(&mut scope.sizes) {
-            let size = self.evaluate(scope, value).and_then(|it| Ok(it.as_number().ok_or("a size must be a number")?));
+            let size =
+                self.evaluate(scope, value).and_then(|it| Ok(it.as_number().ok_or("a size must be a number")?));
             scope.symbol(symbol).size = size.map_err(|message| (span, message))? as u64;
         }
         for number in 0..scope.definitions.len() as u32 {
@@ -154,13 +161,17 @@ impl Output {
                     let stream = &self.streams[stream as usize];
                     place(scope, number, stream.section, stream.code.address(position));
                 }
-                Definition::Equate(value) => self.place_equate(scope, number, value).map_err(|message| (span, message))?,
+                Definition::Equate(value) => {
+                    self.place_equate(scope, number, value).map_err(|message| (span, message))?
+                }
             }
         }
         mem::take(&mut scope.versions).into_iter().for_each(|(symbol, name)| add_version(scope, symbol, &name));
         for group in &scope.builder.object.groups {
             let signature = &mut scope.builder.object.symbols[group.signature as usize];
-            if let (Place::Undefined, Binding::Local, [first, ..]) = (signature.place, signature.binding, &group.sections[..]) {
+            if let (Place::Undefined, Binding::Local, [first, ..]) =
+                (signature.place, signature.binding, &group.sections[..])
+            {
                 signature.place = Place::Section(*first);
             }
         }
@@ -173,7 +184,11 @@ impl Output {
                 let symbol = scope.symbol(number);
                 (symbol.place, symbol.value) = (Place::Absolute, offset as u64);
             }
-            Resolved { plus: Some(Term { symbol, location: Some((Region::Section(section), start)) }), minus: None, offset } => {
+            Resolved {
+                plus: Some(Term { symbol, location: Some((Region::Section(section), start)) }),
+                minus: None,
+                offset,
+            } => {
                 let target = *scope.symbol(symbol);
                 let symbol = scope.symbol(number);
                 symbol.kind = if symbol.kind == elf::STT_NOTYPE { target.kind } else { symbol.kind };
@@ -196,7 +211,9 @@ impl Output {
             let (mut contents, mut bytes, field_count) = (link::Contents::default(), Vec::new(), fields.len());
             let space = |bytes: &mut Vec<u8>, tag: u32, size: u64| {
                 let pattern = match &self.spaces[tag as usize].kind {
-                    &SpaceKind::Leb { signed } => return push_padded(bytes, values[tag as usize], signed, size as usize),
+                    &SpaceKind::Leb { signed } => {
+                        return push_padded(bytes, values[tag as usize], signed, size as usize);
+                    }
                     SpaceKind::Fill(pattern) => &pattern[..],
                     SpaceKind::Origin(byte) => std::slice::from_ref(byte),
                 };
@@ -211,7 +228,10 @@ impl Output {
             let section = &mut scope.builder.object.sections[stream.section as usize];
             if section.kind == elf::SHT_NOBITS {
                 if fields.len() > field_count || contents.runs().any(|(_, run)| run.iter().any(|&byte| byte != 0)) {
-                    return Err((Span::NONE, format!("the section '{}' can hold only zeros", section.name.escape_ascii())));
+                    return Err((
+                        Span::NONE,
+                        format!("the section '{}' can hold only zeros", section.name.escape_ascii()),
+                    ));
                 }
                 contents = link::Contents::zeros(contents.size());
             }
@@ -228,7 +248,8 @@ impl Output {
         let Resolved { plus, minus, offset: mut addend } = self.evaluate(scope, value)?;
         if let Some(minus) = minus {
             // Counting from a label of this section is counting from the field, give or take a number.
-            let from_field = machine.data_fixup(fixup.field.size, fixup.target, Base::Place).filter(|_| fixup.base == Base::Zero);
+            let from_field =
+                machine.data_fixup(fixup.field.size, fixup.target, Base::Place).filter(|_| fixup.base == Base::Zero);
             let start = minus.location.filter(|location| location.0 == Region::Section(section));
             let Some((from_field, (_, start))) = from_field.zip(start) else {
                 return Err(format!("the address of {} cannot be subtracted here", scope.describe(minus.symbol)));

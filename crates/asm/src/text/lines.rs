@@ -60,7 +60,8 @@ impl Output {
         if !self.lines.files.contains_key(&file) {
             return Err(format!("no '.file' has the number {file}"));
         }
-        let column = if parser.peek().is_some_and(|byte| byte.is_ascii_digit()) { parser.constant()? as u32 } else { 0 };
+        let column =
+            if parser.peek().is_some_and(|byte| byte.is_ascii_digit()) { parser.constant()? as u32 } else { 0 };
         let mut ends_prologue = false;
         while let Some(option) = parser.word() {
             match option {
@@ -85,7 +86,8 @@ impl Output {
     /// Appends the table to `.debug_line`, once the streams are laid out.
     pub(super) fn write_lines(&self, scope: &mut Scope) {
         let builder = &mut *scope.builder;
-        let is_awaited = builder.find_section(b".debug_line").is_some_and(|it| builder.object.sections[it as usize].size() == 0);
+        let is_awaited =
+            builder.find_section(b".debug_line").is_some_and(|it| builder.object.sections[it as usize].size() == 0);
         if self.lines.rows.is_empty() && (self.lines.files.is_empty() || !is_awaited) {
             return;
         }
@@ -97,7 +99,10 @@ impl Output {
             let (section, code) = (self.streams[stream].section, &self.streams[stream].code);
             out.extend_from_slice(&[0, 1 + machine.word_size, dwarf::DW_LNE_set_address.0]);
             let (offset, symbol) = (start + out.len() as u64, builder.start_of(section));
-            builder.relocate_later(home, Relocation { offset, kind: kind.expect("every target has this"), symbol, addend: 0 });
+            builder.relocate_later(
+                home,
+                Relocation { offset, kind: kind.expect("every target has this"), symbol, addend: 0 },
+            );
             push_fixed(&mut out, 0, machine.word_size.into(), machine.big_endian);
             let (mut last, mut reached) = (Row { file: 1, line: 1, column: 0, is_statement: true, ..rows[0] }, 0);
             for &row in rows {
@@ -127,7 +132,11 @@ impl Lines {
             if number == 0 {
                 self.directory = Some(path.clone());
             }
-            path = if number == 0 || name.starts_with(b"/") { name.into_owned() } else { [&path, &b"/"[..], &name].concat() };
+            path = if number == 0 || name.starts_with(b"/") {
+                name.into_owned()
+            } else {
+                [&path, &b"/"[..], &name].concat()
+            };
         }
         self.files.insert(number as u32, path);
         parser.discard_rest();
@@ -156,7 +165,9 @@ impl Lines {
 
 /// Appends the instructions that lead from `last` to `row`, which lies `distance` bytes further.
 fn push_row(out: &mut Vec<u8>, last: Row, row: Row, mut distance: u64) {
-    for (opcode, old, new) in [(dwarf::DW_LNS_set_file, last.file, row.file), (dwarf::DW_LNS_set_column, last.column, row.column)] {
+    for (opcode, old, new) in
+        [(dwarf::DW_LNS_set_file, last.file, row.file), (dwarf::DW_LNS_set_column, last.column, row.column)]
+    {
         if old != new {
             out.push(opcode.0);
             push_unsigned(out, new.into());

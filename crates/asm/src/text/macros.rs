@@ -153,7 +153,8 @@ impl<T: Isa> Assembler<'_, T> {
             });
             (next, text) = named.unwrap_or((next, text));
             let parameter = called.parameters.get(next).ok_or("the macro does not take so many arguments")?;
-            values[next] = if parameter.takes_rest { std::mem::take(&mut text).trim_ascii() } else { take_argument(&mut text) };
+            values[next] =
+                if parameter.takes_rest { std::mem::take(&mut text).trim_ascii() } else { take_argument(&mut text) };
             next += 1;
         }
         let mut bindings = Vec::new();
@@ -270,7 +271,13 @@ fn take_argument<'t>(text: &mut &'t [u8]) -> &'t [u8] {
             b'(' | b'[' => depth += 1,
             b')' | b']' => depth -= 1,
             b',' if depth <= 0 => break,
-            b' ' | b'\t' if depth <= 0 && !is_operator(before.trim_ascii().last()) && !is_operator(after.trim_ascii().first()) => break,
+            b' ' | b'\t'
+                if depth <= 0
+                    && !is_operator(before.trim_ascii().last())
+                    && !is_operator(after.trim_ascii().first()) =>
+            {
+                break;
+            }
             _ => {}
         }
         end += token_length(after);

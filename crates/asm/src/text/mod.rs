@@ -143,12 +143,18 @@ impl<'a, T: Isa> Assembler<'a, T> {
         if parser.peek().is_none() {
             return Ok(());
         }
-        let Some(word) = parser.name() else { return if skipping { Ok(()) } else { Err(parser.expected("an instruction")) } };
+        let Some(word) = parser.name() else {
+            return if skipping { Ok(()) } else { Err(parser.expected("an instruction")) };
+        };
         if !skipping && parser.eat(b'=') {
             parser.eat(b'=');
             let value = parser.expression()?;
             parser.end()?;
-            return if *word == *b"." { self.output.origin(&mut parser, value, 0) } else { parser.scope.equate(&word, value) };
+            return if *word == *b"." {
+                self.output.origin(&mut parser, value, 0)
+            } else {
+                parser.scope.equate(&word, value)
+            };
         }
         let mut buffer = [0; 32];
         let lower = buffer.get_mut(..word.len()).map_or(&word[..], |buffer| {

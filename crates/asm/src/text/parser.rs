@@ -63,7 +63,11 @@ impl<'t> Statements<'t> {
         let is_comment = loop {
             match text.get(end) {
                 None | Some(b'\n' | b';') => break false,
-                Some(b'/') if text.get(end + 1) != Some(&b'*') && (end == start || text.get(end + 1) == Some(&b'/')) => break true,
+                Some(b'/')
+                    if text.get(end + 1) != Some(&b'*') && (end == start || text.get(end + 1) == Some(&b'/')) =>
+                {
+                    break true;
+                }
                 Some(&byte) if byte == self.comment || byte == b'#' && end == start => break true,
                 Some(b'"' | b'\'' | b'/') => end += token_length(&text[end..]),
                 Some(_) => end += 1,
@@ -76,19 +80,19 @@ impl<'t> Statements<'t> {
 }
 
 /// Reads one statement. Every method skips the space and comments before what it reads.
-pub struct Parser<'p, 'a> {
-    text: &'p [u8],
-    pub(super) scope: &'p mut Scope<'a>,
+pub struct Parser<'t, 's, 'b> {
+    text: &'t [u8],
+    pub(super) scope: &'s mut Scope<'b>,
 }
 
-impl<'p, 'a> Parser<'p, 'a> {
-    pub(super) fn new(text: &'p [u8], scope: &'p mut Scope<'a>) -> Self {
+impl<'t, 's, 'b> Parser<'t, 's, 'b> {
+    pub(super) fn new(text: &'t [u8], scope: &'s mut Scope<'b>) -> Self {
         Parser { text, scope }
     }
 
     /// The text that is still to be read.
     #[inline]
-    pub fn rest(&mut self) -> &'p [u8] {
+    pub fn rest(&mut self) -> &'t [u8] {
         loop {
             match self.text {
                 [b' ' | b'\t' | b'\r' | b'\x0c', rest @ ..] => self.text = rest,
@@ -149,7 +153,7 @@ impl<'p, 'a> Parser<'p, 'a> {
     }
 
     #[inline]
-    pub(super) fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'p [u8] {
+    pub(super) fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t [u8] {
         let text = self.rest();
         let (taken, rest) = text.split_at(text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len()));
         self.text = rest;
@@ -158,7 +162,7 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     /// A name without quotes.
     #[inline]
-    pub fn word(&mut self) -> Option<&'p [u8]> {
+    pub fn word(&mut self) -> Option<&'t [u8]> {
         self.peek().is_some_and(starts_name).then(|| self.take_while(is_name_byte))
     }
 
@@ -169,19 +173,19 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     /// A name, perhaps in quotes.
     #[inline]
-    pub(super) fn name(&mut self) -> Option<Cow<'p, [u8]>> {
+    pub(super) fn name(&mut self) -> Option<Cow<'t, [u8]>> {
         if self.peek() == Some(b'"') {
             return self.attempt(|parser| parser.string().ok().filter(|name| !name.contains(&0))).map(Cow::Owned);
         }
         self.word().map(Cow::Borrowed)
     }
 
-    pub(super) fn expect_name(&mut self) -> Outcome<Cow<'p, [u8]>> {
+    pub(super) fn expect_name(&mut self) -> Outcome<Cow<'t, [u8]>> {
         self.name().ok_or_else(|| self.expected("a name"))
     }
 
     /// label = (name | digits) ":"
-    pub(super) fn label(&mut self) -> Option<Cow<'p, [u8]>> {
+    pub(super) fn label(&mut self) -> Option<Cow<'t, [u8]>> {
         self.attempt(|parser| {
             let name = parser.name().unwrap_or_else(|| parser.take_while(|byte| byte.is_ascii_digit()).into());
             (!name.is_empty() && parser.eat(b':')).then_some(name)
@@ -217,7 +221,9 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     fn escaped_number(&self, start: usize, radix: u8, most: usize) -> (u8, usize) {
         let digits = self.text[start..].iter().map_while(|&byte| (byte as char).to_digit(radix.into())).take(most);
-        digits.fold((0, start), |(value, length), digit| (u8::wrapping_mul(value, radix).wrapping_add(digit as u8), length + 1))
+        digits.fold((0, start), |(value, length), digit| {
+            (u8::wrapping_mul(value, radix).wrapping_add(digit as u8), length + 1)
+        })
     }
 
     /// Calls `item` for each of a list with commas, which may be empty.

@@ -110,7 +110,8 @@ pub(super) struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn new(builder: &'a mut Builder) -> Self {
         let mut names = HashTable::with_capacity(builder.object.symbols.len());
-        let named = builder.object.symbols.iter().enumerate().filter(|(_, it)| it.name != 0 && it.kind != elf::STT_FILE);
+        let named =
+            builder.object.symbols.iter().enumerate().filter(|(_, it)| it.name != 0 && it.kind != elf::STT_FILE);
         for (index, symbol) in named {
             let hash = FxBuildHasher.hash_one(builder.object.name(symbol));
             names.insert_unique(hash, (index as u32, hash), |entry| entry.1);
@@ -244,7 +245,11 @@ impl<'a> Scope<'a> {
     }
 
     pub fn folded(&mut self, value: Value) -> Value {
-        if value.offset == 0 && value.anchor.is_some() { value } else { self.pending(Operator::Add, value, Value::number(0)) }
+        if value.offset == 0 && value.anchor.is_some() {
+            value
+        } else {
+            self.pending(Operator::Add, value, Value::number(0))
+        }
     }
 
     /// Applies an operator now if that is possible, or else leaves it pending.
@@ -292,10 +297,8 @@ impl Evaluation<'_> {
         let location = match (self.scope.definition(symbol), given.place) {
             (Definition::Label(stream, position), _) => Some((self.locate)(stream, position)),
             (Definition::Equate(value), _) => match self.value(value)? {
-                // Another name for a place stays a symbol of its own, which may be weak or indirect.
-                Resolved { plus: Some(Term { location: Some((region, start)), .. }), minus: None, offset }
-                    if given.is_global() || given.kind == elf::STT_GNU_IFUNC =>
-                {
+                // Another name for a place stays a symbol of its own, with its own binding.
+                Resolved { plus: Some(Term { location: Some((region, start)), .. }), minus: None, offset } => {
                     Some((region, start.wrapping_add(offset)))
                 }
                 resolved => return Ok(resolved),

@@ -87,7 +87,9 @@ impl Output {
                 stack.push((*current, *previous));
                 self.named_section(parser)?;
             }
-            b".popsection" => (*current, *previous) = stack.pop().ok_or("there is no '.pushsection' to go back from")?,
+            b".popsection" => {
+                (*current, *previous) = stack.pop().ok_or("there is no '.pushsection' to go back from")?
+            }
             b".previous" => std::mem::swap(current, previous),
             b".subsection" => self.select(self.streams[self.sections.current].section, parser.constant()?),
             b".comm" | b".common" | b".lcomm" => self.common(parser, name == b".lcomm")?,
@@ -117,7 +119,8 @@ impl Output {
         if more {
             for letter in parser.string()? {
                 let flag = SECTION_FLAGS.iter().find(|flag| flag.0 == letter);
-                section.flags |= flag.ok_or_else(|| format!("the section flag '{}' is not supported", letter as char))?.1;
+                section.flags |=
+                    flag.ok_or_else(|| format!("the section flag '{}' is not supported", letter as char))?.1;
             }
             if parser.eat(b',') {
                 let word = parser.type_word()?;

@@ -137,7 +137,9 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
                 },
             };
             let binding = match entry.st_bind() {
-                elf::STB_LOCAL if entry.st_type() == elf::STT_SECTION || place == Place::Undefined => Binding::Temporary,
+                elf::STB_LOCAL if entry.st_type() == elf::STT_SECTION || place == Place::Undefined => {
+                    Binding::Temporary
+                }
                 elf::STB_LOCAL => Binding::Local,
                 elf::STB_WEAK | elf::STB_GNU_UNIQUE => Binding::Weak,
                 _ => Binding::Global,

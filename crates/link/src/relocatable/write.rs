@@ -165,7 +165,12 @@ impl Writer<'_> {
                 ..encoder.relocation_section_header(object.machine.explicit_addends)
             };
             let name = [object.machine.relocation_prefix().as_bytes(), &section.name].concat();
-            self.add_part(Part::Relocations(index), &name, section.relocations.len() as u64 * header.sh_entsize, header);
+            self.add_part(
+                Part::Relocations(index),
+                &name,
+                section.relocations.len() as u64 * header.sh_entsize,
+                header,
+            );
         }
         let count = (1 + object.sections.len() + self.order.len()) as u64;
         let header = encoder.symtab_section_header(symbol_table + 1, self.first_global);
@@ -181,7 +186,8 @@ impl Writer<'_> {
 
     fn group_words(&self, group: usize) -> Vec<u32> {
         let group = &self.object.groups[group];
-        let members = group.sections.iter().flat_map(|&at| [self.section_index(at), self.relocation_sections[at as usize]]);
+        let members =
+            group.sections.iter().flat_map(|&at| [self.section_index(at), self.relocation_sections[at as usize]]);
         let flags = if group.is_unique { elf::GRP_COMDAT.0 } else { 0 };
         [flags].into_iter().chain(members.filter(|&index| index != 0)).collect()
     }
@@ -229,7 +235,9 @@ impl Writer<'_> {
     fn write_part(&self, part: Part, out: &mut impl WritableBuffer) -> io::Result<()> {
         let (object, encoder) = (self.object, self.encoder);
         match part {
-            Part::Group(group) => self.group_words(group).iter().for_each(|&word| out.write_u32(encoder.endian(), word)),
+            Part::Group(group) => {
+                self.group_words(group).iter().for_each(|&word| out.write_u32(encoder.endian(), word))
+            }
             Part::Contents(section) => self.write_contents(&object.sections[section], out)?,
             Part::Relocations(section) => {
                 for relocation in object.sections[section].relocations.iter() {
@@ -260,7 +268,8 @@ impl Writer<'_> {
     fn encode_relocation(&self, relocation: Relocation) -> Rel {
         let (mut r_sym, mut r_addend) = (self.indices[relocation.symbol as usize], relocation.addend);
         if r_sym == 0
-            && let Symbol { place: Place::Section(section), value, .. } = self.object.symbols[relocation.symbol as usize]
+            && let Symbol { place: Place::Section(section), value, .. } =
+                self.object.symbols[relocation.symbol as usize]
         {
             (r_sym, r_addend) = (1 + section, r_addend.wrapping_add_unsigned(value));
         }
@@ -273,8 +282,12 @@ impl Writer<'_> {
             let mut bytes = section.contents.flatten().into_owned();
             for relocation in section.relocations.iter() {
                 let fixup = machine.fixup(relocation.kind).expect("an addend is only read through a known fixup");
-                let (field, addend) = (&mut bytes[relocation.offset as usize..], self.encode_relocation(relocation).r_addend);
-                fixup.field.patch(field, addend, machine.big_endian).map_err(|error| io::Error::other(error.to_string()))?;
+                let (field, addend) =
+                    (&mut bytes[relocation.offset as usize..], self.encode_relocation(relocation).r_addend);
+                fixup
+                    .field
+                    .patch(field, addend, machine.big_endian)
+                    .map_err(|error| io::Error::other(error.to_string()))?;
             }
             out.write_bytes(&bytes);
             return Ok(());

@@ -39,6 +39,31 @@ pub const fn high_byte(of: Reg) -> Reg {
     Reg(40 + of.0)
 }
 
+/// `es`, `cs`, `ss`, `ds`, `fs` or `gs`.
+pub const fn segment(number: u32) -> Reg {
+    Reg(48 + number)
+}
+
+pub const fn control(number: u32) -> Reg {
+    Reg(64 + number)
+}
+
+pub const fn debug(number: u32) -> Reg {
+    Reg(80 + number)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Bits32,
+    Bits64,
+}
+
+impl Mode {
+    pub fn pointer(self) -> Size {
+        if self == Mode::Bits64 { Size::Qword } else { Size::Dword }
+    }
+}
+
 /// The operand size: the AT&T suffix, and the width of the general registers.
 ///
 /// Where widths differ it is the destination's (`Movzb`, `Movsw`, `Movsl` name the source's). For SSE conversions
@@ -51,6 +76,14 @@ pub enum Size {
     Qword,
     Tbyte,
     Xmmword,
+}
+
+impl Size {
+    pub const ALL: [Size; 6] = [Size::Byte, Size::Word, Size::Dword, Size::Qword, Size::Tbyte, Size::Xmmword];
+
+    pub fn bytes(self) -> u8 {
+        [1, 2, 4, 8, 10, 16][self as usize]
+    }
 }
 
 /// The condition of `Jcc`, `Setcc` and `Cmovcc`, numbered as it is encoded.
@@ -96,8 +129,17 @@ pub enum Prefix {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Segment {
     Default,
+    Es,
+    Cs,
+    Ss,
+    Ds,
     Fs,
     Gs,
+}
+
+impl Segment {
+    /// In the order of their registers' numbers.
+    pub const ALL: [Segment; 6] = [Segment::Es, Segment::Cs, Segment::Ss, Segment::Ds, Segment::Fs, Segment::Gs];
 }
 
 /// The `@` suffix of a symbol.
@@ -111,6 +153,16 @@ pub enum Modifier {
     /// On a `lea`, starts the general dynamic sequence: the `Call` of `__tls_get_addr` that follows has it too, and
     /// both carry the padding prefixes that the linker expects.
     TlsGd,
+    /// `@tlsgd` as the parser finds it: text spells the padding out.
+    BareTlsGd,
+    TlsLd,
+    DtpOff,
+    TlsDesc,
+    TlsCall,
+    Got,
+    GotOff,
+    NtpOff,
+    Size,
 }
 
 /// `segment:anchor+disp(base,index,scale)`.
@@ -124,6 +176,8 @@ pub struct Mem {
     pub scale: u8,
     pub segment: Segment,
     pub modifier: Modifier,
+    /// In 64-bit mode, the address is worked out from 32-bit registers.
+    pub is_narrow: bool,
 }
 
 impl Mem {
@@ -131,7 +185,11 @@ impl Mem {
 
     pub const fn at(base: Reg, disp: i32) -> Mem {
         let (segment, modifier) = (Segment::Default, Modifier::None);
-        Mem { base, index: Reg::NONE, disp, anchor: Anchor::NONE, scale: 1, segment, modifier }
+        Mem { base, index: Reg::NONE, disp, anchor: Anchor::NONE, scale: 1, segment, modifier, is_narrow: false }
+    }
+
+    pub fn has_registers(&self) -> bool {
+        self.base.is_some() || self.index.is_some()
     }
 }
 

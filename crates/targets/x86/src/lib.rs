@@ -1,4 +1,16 @@
 //! The x86 instruction table, selection and ABI.
 
+mod check;
+mod encode;
 pub mod inst;
+mod isa;
+pub mod machine;
+mod parse;
+mod print;
+mod relax;
+pub mod spelling;
 pub mod table;
+
+pub use inst::Mode;
+pub use isa::X86;
+pub use spelling::Syntax;

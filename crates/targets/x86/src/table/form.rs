@@ -156,14 +156,17 @@ impl Sizes {
 
 /// Stands for an operand's position where a form has no such operand.
 pub const NOWHERE: u8 = 3;
+pub const WAIT: u8 = 0x9b;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Form {
     pub rejects: u64,
     pub kinds: [Kind; 3],
     pub sizing: Sizing,
-    /// 0x66, 0xf2, 0xf3 or the x87 wait; 0 for none.
+    /// 0x66, 0xf2 or 0xf3; 0 for none.
     pub prefix: u8,
+    /// An x87 `wait` comes first.
+    pub waits: bool,
     /// With its escape bytes, first byte lowest.
     pub opcode: u32,
     pub opcode_size: u8,
@@ -203,6 +206,7 @@ pub const fn form(sizes: Sizes, operands: &[Kind], encoding: &str) -> Form {
         kinds: [Kind::ABSENT; 3],
         sizing: sizes.sizing,
         prefix: 0,
+        waits: false,
         opcode: 0,
         opcode_size: 0,
         digit: 0,
@@ -264,7 +268,10 @@ impl Form {
                         continue;
                     }
                     let byte = hex_digit(*first) << 4 | hex_digit(*second);
-                    if self.opcode_size == 0 && !text.is_empty() && matches!(byte, 0x66 | 0xf2 | 0xf3 | 0x9b) {
+                    let is_leading = self.opcode_size == 0 && !text.is_empty();
+                    if is_leading && byte == WAIT {
+                        self.waits = true;
+                    } else if is_leading && matches!(byte, 0x66 | 0xf2 | 0xf3) {
                         self.prefix = byte;
                     } else {
                         self.opcode |= (byte as u32) << (8 * self.opcode_size);

@@ -5,11 +5,11 @@
 
 use super::families::*;
 use super::form::{form, forms};
-use super::{Access, Entry, instructions};
+use super::{Access, Entry, define_instructions};
 use crate::inst::Mode::{Bits32, Bits64};
 use crate::inst::Size::{Dword, Qword, Word};
 
-instructions! {
+define_instructions! {
     // Moves
     Mov "mov" Writes "copies a value" = mov();
     Movabs "movabs" Writes "loads a 64-bit constant" = one(Q, &[R_IN_OPCODE, I64], "B8");

@@ -5,6 +5,8 @@
 mod families;
 pub(crate) mod form;
 mod instructions;
+#[cfg(test)]
+mod tests;
 
 use asm::Role;
 
@@ -29,7 +31,7 @@ struct Entry {
     forms: Forms,
 }
 
-macro_rules! instructions {
+macro_rules! define_instructions {
     ($($op:ident $name:literal $access:ident $explanation:literal = $forms:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
@@ -44,7 +46,7 @@ macro_rules! instructions {
         pub(super) const EXPLANATIONS: &str = concat!($($explanation, "\n"),*);
     };
 }
-use instructions;
+use define_instructions;
 
 /// Builds an array at compile time from an expression of its index.
 macro_rules! tabulate {
