@@ -1,3 +1,42 @@
-//! Project tasks: tests and benchmarks.
+//! `cargo xtask`: the project's own commands.
 
-fn main() {}
+mod bench;
+mod csmith;
+mod debian;
+mod shell;
+
+use anyhow::Result;
+use clap::Parser;
+
+use shell::{cargo, run};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Install the Debian packages that the tests need, then lint and test everything
+    Test,
+    /// Build real programs with several compilers, check what they print, and compare the times
+    Bench(bench::Options),
+    /// Compare vitric with gcc on random programs from Csmith
+    Csmith(csmith::Options),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Test => test(),
+        Task::Bench(options) => bench::run(&options),
+        Task::Csmith(options) => csmith::run(&options),
+    }
+}
+
+fn test() -> Result<()> {
+    debian::install(&["gcc", "binutils", "libc6-dev", "make"])?;
+    for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if shell::output(cargo().args([command, "--version"])).is_err() {
+            run(std::process::Command::new("rustup").args(["component", "add", component]))?;
+        }
+    }
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["test", "--workspace", "--no-fail-fast", "--quiet"]))
+}

@@ -1,0 +1,7 @@
+/* vitric run examples/hello.c */
+#include <stdio.h>
+
+int main(void) {
+    printf("Hello, world!\n");
+    return 0;
+}
