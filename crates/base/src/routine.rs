@@ -44,7 +44,7 @@ named_enum! {
         Signed128ToX87 = "__floattixf", Signed128ToQuad = "__floattitf",
         Unsigned128ToSingle = "__floatuntisf", Unsigned128ToDouble = "__floatuntidf",
         Unsigned128ToX87 = "__floatuntixf", Unsigned128ToQuad = "__floatuntitf",
-        QuadAdd = "__addtf3", QuadSub = "__subtf3", QuadMul = "__multf3", QuadDiv = "__divtf3", QuadNeg = "__negtf2",
+        QuadAdd = "__addtf3", QuadSub = "__subtf3", QuadMul = "__multf3", QuadDiv = "__divtf3",
         QuadEq = "__eqtf2", QuadLt = "__lttf2", QuadLe = "__letf2", QuadUnordered = "__unordtf2",
         SingleToQuad = "__extendsftf2", DoubleToQuad = "__extenddftf2", X87ToQuad = "__extendxftf2",
         QuadToSingle = "__trunctfsf2", QuadToDouble = "__trunctfdf2", QuadToX87 = "__trunctfxf2",

@@ -33,7 +33,7 @@ pub fn run<T: Target>(
         }
         emitter.heading(block, is_jumped_to[block.index()]);
         if block == *prologue {
-            T::prologue(&emitter.frame, options, &mut emitter.listing.items, function.span);
+            T::prologue(&emitter.frame, &mut emitter.listing.items, function.span);
         }
         let next = order.get(position + 1).copied();
         let keeps_frame = next.is_some_and(|next| !emitter.blocks[next].is_frameless && next != *prologue);
@@ -134,7 +134,7 @@ impl<T: Target> Emitter<'_, T> {
     fn node(&mut self, node: &Node<T::Inst>) {
         match node.operation {
             Operation::Inst(mut inst) => {
-                T::resolve_frame(&mut inst, &self.frame);
+                T::finalise(&mut inst, &self.frame);
                 self.listing.items.push(Item::Inst(inst, node.span));
             }
             Operation::Copy { to, from, ty } if to != from => {
@@ -148,7 +148,7 @@ impl<T: Target> Emitter<'_, T> {
     fn asm(&mut self, index: u32, span: Span) {
         let statement = &self.asms[index as usize];
         let mut operands: Vec<T::Inst> = statement.operands.iter().map(|&(carrier, _)| carrier).collect();
-        operands.iter_mut().for_each(|carrier| T::resolve_frame(carrier, &self.frame));
+        operands.iter_mut().for_each(|carrier| T::finalise(carrier, &self.frame));
         let labels: Vec<Label> = self.targets[statement.labels.clone()].iter().map(|&to| self.label(to)).collect();
         let source = &self.function.asms[statement.source as usize];
         let pieces = expand_template::<T>(source, &operands, &labels, self.options);

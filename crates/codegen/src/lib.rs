@@ -41,8 +41,6 @@ pub struct Options {
     pub relocation: Relocation,
     /// The unit is printed in, and its `asm` templates are written in, the target's second syntax (Intel's).
     pub alternate_syntax: bool,
-    /// Touch each page of a large frame in turn.
-    pub probe_stack: bool,
     /// Optional instruction sets, as bits that the target defines.
     pub features: u32,
     /// Verify the IR and the register allocation, and panic on a fault.

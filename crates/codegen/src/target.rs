@@ -140,10 +140,10 @@ pub trait Target: Sized + 'static {
 
     fn uses_frame(inst: &Self::Inst) -> bool;
 
-    /// Turns a reference to a frame slot into an address.
-    fn resolve_frame(inst: &mut Self::Inst, frame: &Frame);
+    /// Completes an instruction for the listing: above all, turns a reference to a frame slot into an address.
+    fn finalise(inst: &mut Self::Inst, frame: &Frame);
 
-    fn prologue(frame: &Frame, options: &Options, out: &mut Vec<Item<Self::Inst>>, span: base::Span);
+    fn prologue(frame: &Frame, out: &mut Vec<Item<Self::Inst>>, span: base::Span);
 
     /// Takes the frame down, up to the instruction that leaves.
     fn epilogue(frame: &Frame, out: &mut Vec<Item<Self::Inst>>, span: base::Span);

@@ -83,7 +83,7 @@ pub(crate) fn run<T: Target>(
     let mut order = std::mem::take(&mut state.order);
     order.clear();
     order.extend(flow.cfg.order.iter().rev());
-    if options.optimise && options.omit_frame_pointer && !options.probe_stack {
+    if options.optimise && options.omit_frame_pointer {
         shrink_wrap::plan(function, flow, machine, &mut order);
     }
     let (block, span) = (function.entry(), function.span);

@@ -100,9 +100,14 @@ impl<T: Target> Selector<'_, T> {
             None => self.constant_reg(value),
         };
         if let Some(width) = width {
-            self.data(reg).ty = self.data(reg).ty.max(width);
+            self.widen(reg, width);
         }
         reg
+    }
+
+    /// Notes that a spill of `reg` must keep as much as `ty`, a type of the same class.
+    pub fn widen(&mut self, reg: Reg, ty: Ty) {
+        self.data(reg).ty = self.data(reg).ty.max(ty);
     }
 
     /// The register into which to compute the instruction being selected.
