@@ -90,7 +90,8 @@ impl Splitter {
 
     fn arguments(&self, function: &mut Function, list: List<Argument>, first: Pass) -> List<Argument> {
         let mut split = Vec::new();
-        for argument in function[list].to_vec() {
+        for index in 0..list.len() {
+            let argument = function[list][index];
             if function.ty(argument.value) == self.wide {
                 let Halves { low, high } = self.of(function, argument.value);
                 split.extend([Argument { value: low, pass: first }, Argument::direct(high)]);

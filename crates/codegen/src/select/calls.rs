@@ -58,7 +58,7 @@ impl Assignment {
                 self.registers_used = before;
                 self.stack_used = self.stack_used.next_multiple_of(align.min(T::CONVENTION.stack_align));
                 types.for_each(|ty| self.on_stack::<T>(ty.bytes(), 1));
- return self.stack_used = self.stack_used.next_multiple_of(align);
+                return self.stack_used = self.stack_used.next_multiple_of(align);
             };
             self.locations.push(Location::Register(reg));
         }

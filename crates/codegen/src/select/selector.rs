@@ -213,7 +213,7 @@ impl<T: Target> Selector<'_, T> {
         let outlasts_loop = |home| loops.of(self.block).is_some_and(|this| !loops.contains(this, home));
         match self.function.block_of(value) {
             None => true,
-            Some(home) => !self.is_wanted(value) && !(self.options.optimise && outlasts_loop(home)),
+            Some(home) => !(self.is_wanted(value) || self.options.optimise && outlasts_loop(home)),
         }
     }
 

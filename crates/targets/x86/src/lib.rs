@@ -2,6 +2,7 @@
 
 mod check;
 mod encode;
+pub mod generate;
 pub mod inst;
 mod isa;
 pub mod machine;
@@ -11,6 +12,7 @@ mod relax;
 pub mod spelling;
 pub mod table;
 
+pub use generate::X86_64;
 pub use inst::Mode;
 pub use isa::X86;
 pub use spelling::Syntax;

@@ -50,7 +50,8 @@ fn classify(shape: &Shape, is_result: bool) -> Passing {
     if is_result && shape.is_complex && shape.scalars.iter().any(|scalar| scalar.ty == Ty::F80) {
         return Passing::Pieces(shape.scalars.into());
     }
-    if shape.size > 16 || shape.scalars.iter().any(|scalar| scalar.offset % scalar.ty.bytes().next_power_of_two() != 0) {
+    if shape.size > 16 || shape.scalars.iter().any(|scalar| scalar.offset % scalar.ty.bytes().next_power_of_two() != 0)
+    {
         return Passing::Memory;
     }
     let mut kinds = [Empty; 2];
@@ -134,7 +135,10 @@ fn next_in_registers(builder: &mut Builder, list: Value, shape: &Shape, pieces: 
     for piece in pieces {
         let class = class_of(piece);
         let used = builder.load(Ty::I32, list, NEXT_REGISTER[class], Access::aligned(4));
-        let (next, wide) = (builder.binary_int(BinaryOp::Add, used, SAVED[class].1.into()), builder.unary(UnaryOp::ZeroExtend, Ty::I64, used));
+        let (next, wide) = (
+            builder.binary_int(BinaryOp::Add, used, SAVED[class].1.into()),
+            builder.unary(UnaryOp::ZeroExtend, Ty::I64, used),
+        );
         builder.store(list, NEXT_REGISTER[class], next, Access::aligned(4));
         address = builder.binary(BinaryOp::Offset, area, wide);
         if let Some(gathered) = gathered {
@@ -170,7 +174,12 @@ pub fn va_start(selector: &mut Selector, list: Value) {
     let ((used, stack_used), list) = (selector.named_parameters(), address::of(selector, list, 0));
     let member = |offset| Mem { disp: list.disp + offset, ..list };
     for (class, (start, step, _)) in SAVED.into_iter().enumerate() {
-        selector.emit(Inst::binary(Op::Mov, Size::Dword, member(NEXT_REGISTER[class]), i64::from(start + used[class] as i32 * step)));
+        selector.emit(Inst::binary(
+            Op::Mov,
+            Size::Dword,
+            member(NEXT_REGISTER[class]),
+            i64::from(start + used[class] as i32 * step),
+        ));
     }
     let (stack, area) = (selector.incoming_slot(stack_used as i32), selector.variadic_area(SAVED[1].2 as u32));
     for (offset, slot) in [(NEXT_ON_STACK, stack), (SAVE_AREA, area)] {

@@ -36,7 +36,9 @@ pub struct Terms {
 #[inline]
 fn summands(selector: &Selector, value: Value) -> Option<(Value, Value)> {
     match selector.function[value] {
-        ir::Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, left, right) if !selector.is_wanted(value) => Some((left, right)),
+        ir::Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, left, right) if !selector.is_wanted(value) => {
+            Some((left, right))
+        }
         _ => None,
     }
 }
@@ -48,7 +50,8 @@ fn scaled(selector: &Selector, value: Value) -> Option<(Value, u8)> {
         (BinaryOp::Mul, factor @ (1 | 2 | 4 | 8)) => factor as u8,
         _ => return None,
     };
-    (selector.is_near(value) || selector.is_near(operand) || !selector.is_wanted(value) && selector.is_wanted(operand)).then_some((operand, scale))
+    (selector.is_near(value) || selector.is_near(operand) || !selector.is_wanted(value) && selector.is_wanted(operand))
+        .then_some((operand, scale))
 }
 
 impl Terms {
@@ -86,7 +89,9 @@ impl Terms {
         if self.index.is_some() {
             return false;
         }
-        let swaps = scaled(selector, left).is_some() && scaled(selector, right).is_none() && !selector.function[right].is_floating();
+        let swaps = scaled(selector, left).is_some()
+            && scaled(selector, right).is_none()
+            && !selector.function[right].is_floating();
         let (base, mut index) = if swaps { (right, left) } else { (left, right) };
         index = self.peel_constant(selector, index);
         (index, self.scale) = scaled(selector, index).unwrap_or((index, 1));
@@ -157,8 +162,12 @@ pub fn materialise(selector: &mut Selector, to: Reg, value: Value) {
     let near = if is_direct(selector, reach) && SYMBOL_OFFSETS.contains(&offset) { offset } else { 0 };
     let base = if near == offset { to } else { selector.temporary(Ty::I64) };
     selector.emit(match selector.options.relocation {
-        _ if !is_direct(selector, reach) => Inst::binary(Op::Mov, Size::Qword, base, relative(anchor, Modifier::GotPcRel)),
-        Relocation::Fixed if near >= 0 => Inst::binary(Op::Mov, Size::Dword, base, Imm { value: near, ..Imm::of(anchor) }),
+        _ if !is_direct(selector, reach) => {
+            Inst::binary(Op::Mov, Size::Qword, base, relative(anchor, Modifier::GotPcRel))
+        }
+        Relocation::Fixed if near >= 0 => {
+            Inst::binary(Op::Mov, Size::Dword, base, Imm { value: near, ..Imm::of(anchor) })
+        }
         _ => Inst::binary(Op::Lea, Size::Qword, base, Mem { disp: near as i32, ..relative(anchor, Modifier::None) }),
     });
     if near != offset {

@@ -126,7 +126,11 @@ fn test_bits(selector: &mut Selector, left: Value, right: Value) -> Test {
     let (function, ty) = (selector.function, selector.function.ty(left));
     let is_one = |value| function.as_int(value) == Some(1);
     let single_bit = match (selector.foldable(left), selector.foldable(right)) {
-        (Some(Binary(BinaryOp::UnsignedShiftRight | BinaryOp::SignedShiftRight, _, bits, count)), _) if is_one(right) => Some((bits, count)),
+        (Some(Binary(BinaryOp::UnsignedShiftRight | BinaryOp::SignedShiftRight, _, bits, count)), _)
+            if is_one(right) =>
+        {
+            Some((bits, count))
+        }
         (_, Some(Binary(BinaryOp::ShiftLeft, _, one, count))) if is_one(one) => Some((left, count)),
         (Some(Binary(BinaryOp::ShiftLeft, _, one, count)), _) if is_one(one) => Some((right, count)),
         _ => None,
@@ -136,15 +140,21 @@ fn test_bits(selector: &mut Selector, left: Value, right: Value) -> Test {
         selector.emit(Inst::binary(Op::Bt, working_size(ty), bits, count));
         return Test::plain(Cond::B);
     }
-    let (left, right) = if is_foldable_load(selector, right) || function[left].is_floating() { (right, left) } else { (left, right) };
+    let (left, right) =
+        if is_foldable_load(selector, right) || function[left].is_floating() { (right, left) } else { (left, right) };
     let mask = function.as_int(right).map(|mask| ty.unsigned(mask)).filter(|&mask| mask != 0);
     let byte = mask.map_or(0, |mask| mask.trailing_zeros() / 8);
     let inst = match (register_or_memory(selector, left), mask) {
-        (Source::Mem(mem), Some(mask)) if mask >> (8 * byte) <= 0xff => {
-            Inst::binary(Op::Test, Size::Byte, Mem { disp: mem.disp + byte as i32, ..mem }, i64::from((mask >> (8 * byte)) as i8))
-        }
+        (Source::Mem(mem), Some(mask)) if mask >> (8 * byte) <= 0xff => Inst::binary(
+            Op::Test,
+            Size::Byte,
+            Mem { disp: mem.disp + byte as i32, ..mem },
+            i64::from((mask >> (8 * byte)) as i8),
+        ),
         (bits, Some(mask @ ..=0xff)) => Inst::binary(Op::Test, Size::Byte, bits, i64::from(mask as i8)),
-        (bits @ Source::Reg(_), Some(mask @ ..=0xffff_ffff)) => Inst::binary(Op::Test, Size::Dword, bits, i64::from(mask as i32)),
+        (bits @ Source::Reg(_), Some(mask @ ..=0xffff_ffff)) => {
+            Inst::binary(Op::Test, Size::Dword, bits, i64::from(mask as i32))
+        }
         (bits, _) => Inst::binary(Op::Test, size_of_type(ty), bits, register_or_number(selector, right)),
     };
     selector.emit(inst);
@@ -155,7 +165,11 @@ fn compare(selector: &mut Selector, predicate: Predicate, left: Value, right: Va
     use Predicate::*;
     let ty = selector.function.ty(left);
     if predicate.is_float() {
-        if ty == Ty::F80 { x87::compare(selector, left, right) } else { float::compare(selector, predicate, left, right) }
+        if ty == Ty::F80 {
+            x87::compare(selector, left, right)
+        } else {
+            float::compare(selector, predicate, left, right)
+        }
     } else if selector.function.as_int(left).is_some() && selector.function.as_int(right).is_none() {
         return compare(selector, predicate.swapped(), right, left);
     } else if selector.function.as_int(right) == Some(0) {

@@ -63,7 +63,8 @@ pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
 pub fn compare(selector: &mut Selector, predicate: Predicate, left: Value, right: Value) {
     let ty = selector.function.ty(left);
     let is_order = matches!(predicate, Predicate::FloatLt | Predicate::FloatLe);
-    let op = if is_order { by_precision(ty, Op::Comiss, Op::Comisd) } else { by_precision(ty, Op::Ucomiss, Op::Ucomisd) };
+    let op =
+        if is_order { by_precision(ty, Op::Comiss, Op::Comisd) } else { by_precision(ty, Op::Ucomiss, Op::Ucomisd) };
     let (first, second) = if is_order { (right, left) } else { (left, right) };
     let (first, second) = (selector.reg(first), source(selector, second));
     selector.emit(sse(op, first, second));
@@ -102,9 +103,12 @@ pub fn unary(selector: &mut Selector, value: Value, op: UnaryOp, operand: Value)
             Source::Mem(from) => memory::load(to, from, ty),
             from => Inst::binary(Op::Movd, size_of_type(ty), to, from),
         },
-        UnaryOp::FloatToSigned => {
-            Inst::binary(by_precision(from_ty, Op::Cvttss2si, Op::Cvttsd2si), size_of_type(ty), to, source(selector, operand))
-        }
+        UnaryOp::FloatToSigned => Inst::binary(
+            by_precision(from_ty, Op::Cvttss2si, Op::Cvttsd2si),
+            size_of_type(ty),
+            to,
+            source(selector, operand),
+        ),
         UnaryOp::SignedToFloat => {
             let from = register_or_memory(selector, operand);
             // The conversion keeps the register's upper lanes, and would wait for them.

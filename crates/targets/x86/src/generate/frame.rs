@@ -52,7 +52,10 @@ pub fn epilogue(frame: &Frame, out: &mut Vec<Item<Inst>>, span: Span) {
     let has_moved = frame.allocated > 0 || frame.moves_stack_pointer;
     let leaves = frame.uses_frame_pointer && frame.saved.is_empty() && has_moved;
     if frame.uses_frame_pointer && has_moved && !leaves {
-        out.push(Item::Inst(Inst::binary(Op::Lea, Size::Qword, RSP, Mem::at(RBP, -8 * frame.saved.len() as i32)), span));
+        out.push(Item::Inst(
+            Inst::binary(Op::Lea, Size::Qword, RSP, Mem::at(RBP, -8 * frame.saved.len() as i32)),
+            span,
+        ));
     } else if has_moved && !leaves {
         out.push(Item::Inst(Inst::binary(Op::Add, Size::Qword, RSP, i64::from(frame.allocated)), span));
         out.push(Item::Cfi(Cfi::DefCfaOffset((frame.size - frame.allocated) as i32)));

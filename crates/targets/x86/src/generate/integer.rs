@@ -61,7 +61,11 @@ fn source(selector: &mut Selector, value: Value) -> Source {
 
 #[inline]
 pub fn widened(selector: &mut Selector, value: Value) -> Source {
-    if selector.function.ty(value) < Ty::I32 { Source::Reg(selector.reg(value)) } else { register_or_memory(selector, value) }
+    if selector.function.ty(value) < Ty::I32 {
+        Source::Reg(selector.reg(value))
+    } else {
+        register_or_memory(selector, value)
+    }
 }
 
 /// Leaves the flags alone, and zeros above the type.
@@ -110,7 +114,11 @@ pub fn unary(selector: &mut Selector, value: Value, op: UnaryOp, operand: Value)
         UnaryOp::ZeroExtend | UnaryOp::SignExtend => extend(selector, to, size, operand, op == UnaryOp::SignExtend),
         UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::CountOnes => {
             // In place, since these instructions wait for their destination's old contents.
-            if ty < Ty::I32 { extend(selector, to, size, operand, false) } else { selector.move_into(to, operand) }
+            if ty < Ty::I32 {
+                extend(selector, to, size, operand, false)
+            } else {
+                selector.move_into(to, operand)
+            }
             // A processor without `tzcnt` runs it as `bsf`, which differs only for 0.
             let scan = match op {
                 UnaryOp::LeadingZeros => Op::Bsr,
@@ -167,12 +175,15 @@ pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
     let size = working_size(ty);
     if matches!(op, Add | Offset)
         && let Some(terms) = Terms::of_sum(selector, left, right)
-        && (terms.scale > 1 || terms.index.is_some() && terms.disp != 0 || matches!(selector.function[terms.base], ir::Inst::Slot(_)))
+        && (terms.scale > 1
+            || terms.index.is_some() && terms.disp != 0
+            || matches!(selector.function[terms.base], ir::Inst::Slot(_)))
     {
         let sum = terms.operand(selector);
         return selector.emit(Inst::binary(Op::Lea, size, to, sum));
     }
-    let (left, right) = if op.is_commutative() || op == Offset { commuted(selector, left, right) } else { (left, right) };
+    let (left, right) =
+        if op.is_commutative() || op == Offset { commuted(selector, left, right) } else { (left, right) };
     match (op, selector.function.as_int(right)) {
         (And, Some(mask @ (0xff | 0xffff | 0xffff_ffff))) => {
             let op = [Op::Movzb, Op::Movzw, Op::Mov][(mask.count_ones() / 16) as usize];
@@ -208,7 +219,12 @@ fn multiply_by(selector: &mut Selector, to: Reg, size: Size, value: Value, facto
         1 if shift > 0 => selector.move_into(to, value),
         3 | 5 | 9 if shift == 0 || !selector.options.for_size => {
             let from = selector.reg(value);
-            selector.emit(Inst::binary(Op::Lea, size, to, Mem { index: from, scale: odd as u8 - 1, ..Mem::at(from, 0) }));
+            selector.emit(Inst::binary(
+                Op::Lea,
+                size,
+                to,
+                Mem { index: from, scale: odd as u8 - 1, ..Mem::at(from, 0) },
+            ));
         }
         _ => {
             let from = widened(selector, value);
@@ -226,7 +242,11 @@ pub fn bare_count(function: &Function, mut count: Value, size: Size) -> Value {
     loop {
         count = match function[count] {
             ir::Inst::Unary(UnaryOp::ZeroExtend | UnaryOp::SignExtend | UnaryOp::Truncate, inner) => inner,
-            ir::Inst::Binary(BinaryOp::And, _, inner, mask) if function.as_int(mask).is_some_and(|mask| mask & used == used) => inner,
+            ir::Inst::Binary(BinaryOp::And, _, inner, mask)
+                if function.as_int(mask).is_some_and(|mask| mask & used == used) =>
+            {
+                inner
+            }
             _ => return count,
         };
     }
@@ -268,6 +288,10 @@ fn divide(selector: &mut Selector, to: Reg, op: BinaryOp, dividend: Value, divis
         true => selector.emit_with(Inst::new(Op::Cwd, size), &[RAX], &[RDX]),
         false => selector.emit(constant(RDX, Ty::I32, 0)),
     }
-    selector.emit_with(Inst::unary(if is_signed { Op::Idiv } else { Op::Div }, size, divisor), &[RAX, RDX], &[RAX, RDX]);
+    selector.emit_with(
+        Inst::unary(if is_signed { Op::Idiv } else { Op::Div }, size, divisor),
+        &[RAX, RDX],
+        &[RAX, RDX],
+    );
     selector.copy(to, if matches!(op, BinaryOp::SignedDiv | BinaryOp::UnsignedDiv) { RAX } else { RDX }, ty);
 }

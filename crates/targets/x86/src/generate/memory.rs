@@ -42,7 +42,9 @@ pub fn store_at(selector: &mut Selector, to: Mem, value: Value) {
             Inst::unary(Op::Fstp, Size::Tbyte, to)
         }
         ir::Inst::Const(bits) if i32::try_from(bits).is_ok() => Inst::binary(Op::Mov, size_of_type(ty), to, bits),
-        ir::Inst::Unary(UnaryOp::Bitcast, bits) if ty.bytes() <= 8 => store_register(to, selector.reg(bits), selector.function.ty(bits)),
+        ir::Inst::Unary(UnaryOp::Bitcast, bits) if ty.bytes() <= 8 => {
+            store_register(to, selector.reg(bits), selector.function.ty(bits))
+        }
         _ => store_register(to, selector.reg(value), ty),
     };
     selector.emit(inst);

@@ -26,7 +26,9 @@ pub fn run(nodes: &mut [Node<Inst>]) {
                 let reads_result = matches!(inst.cond, Cond::E | Cond::Ne | Cond::S | Cond::Ns);
                 flags = if reads_result && flags != Flags::All { Flags::Result } else { Flags::All };
             }
-            Op::Test if flags == Flags::Result && previous.as_deref().is_some_and(|before| sets_flags_for(before, inst)) => {
+            Op::Test
+                if flags == Flags::Result && previous.as_deref().is_some_and(|before| sets_flags_for(before, inst)) =>
+            {
                 rest[0].operation = Operation::Nothing;
             }
             Op::Mov if flags == Flags::Dead && inst.operands[1] == Operand::IMM && inst.imm == Imm::number(0) => {
@@ -42,7 +44,9 @@ pub fn run(nodes: &mut [Node<Inst>]) {
                     (*inst, *copy) = (Inst::binary(Op::Lea, inst.size, to, sum), Operation::Nothing);
                 }
             }
-            Op::Cmp | Op::Test | Op::Bt | Op::Comiss | Op::Comisd | Op::Ucomiss | Op::Ucomisd | Op::Fucomip => flags = Flags::Dead,
+            Op::Cmp | Op::Test | Op::Bt | Op::Comiss | Op::Comisd | Op::Ucomiss | Op::Ucomisd | Op::Fucomip => {
+                flags = Flags::Dead
+            }
             Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::Neg => flags = Flags::Dead,
             _ => {}
         }

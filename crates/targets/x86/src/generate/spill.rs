@@ -58,7 +58,9 @@ fn memory_forms(inst: &Inst) -> [Option<Size>; 2] {
         Mov | Imul | Cmovcc | Cvtsi2ss | Cvtsi2sd => [None, size],
         Movzb | Movsb => [None, Some(Size::Byte)],
         Movzw | Movsw => [None, Some(Size::Word)],
-        Movsl | Addss | Subss | Mulss | Divss | Minss | Maxss | Comiss | Ucomiss | Cvttss2si => [None, Some(Size::Dword)],
+        Movsl | Addss | Subss | Mulss | Divss | Minss | Maxss | Comiss | Ucomiss | Cvttss2si => {
+            [None, Some(Size::Dword)]
+        }
         Addsd | Subsd | Mulsd | Divsd | Minsd | Maxsd | Comisd | Ucomisd | Cvttsd2si => [None, Some(Size::Qword)],
         _ => [None; 2],
     }
@@ -79,6 +81,7 @@ pub fn fold(inst: &Inst, reg: Reg, slot: FrameSlot, ty: Ty) -> Option<Inst> {
         _ => return None,
     };
     let touched = memory_forms(inst)[position]?;
-    let fits = if inst.roles()[position] == Role::Use { touched <= size_of_type(ty) } else { touched == size_of_type(ty) };
+    let fits =
+        if inst.roles()[position] == Role::Use { touched <= size_of_type(ty) } else { touched == size_of_type(ty) };
     fits.then(|| inst.with(position, place))
 }

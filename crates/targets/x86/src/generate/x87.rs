@@ -49,7 +49,9 @@ fn push_at(selector: &mut Selector, value: Value, depth: u32) {
 /// Leaves the result of the instruction on the stack.
 fn evaluate(selector: &mut Selector, value: Value, depth: u32) {
     let inst = match selector.function[value] {
-        ir::Inst::Load { address, offset, .. } => Inst::unary(Op::Fld, Size::Tbyte, address::of(selector, address, offset)),
+        ir::Inst::Load { address, offset, .. } => {
+            Inst::unary(Op::Fld, Size::Tbyte, address::of(selector, address, offset))
+        }
         ir::Inst::Unary(op @ (UnaryOp::FloatConvert | UnaryOp::SignedToFloat), operand) => {
             let (ty, scratch) = (selector.function.ty(operand), in_frame(selector.scratch_slot(8), 0));
             memory::store_at(selector, scratch, operand);
