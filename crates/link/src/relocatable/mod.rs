@@ -3,5 +3,6 @@
 mod read;
 mod write;
 
-pub(crate) use read::{Malformed, check_machine};
+pub use read::Malformed;
+pub(crate) use read::check_machine;
 pub(crate) use write::encode_symbol;

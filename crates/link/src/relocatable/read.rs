@@ -145,6 +145,9 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
                 _ => Binding::Global,
             };
             let (name, kind, visibility) = (entry.st_name(endian), entry.st_type(), entry.st_visibility());
+            if name as usize >= self.object.names.len() {
+                return Err(damaged("a symbol has no name"));
+            }
             self.object.symbols.push(Symbol { name, binding, kind, visibility, place, value, size });
         }
         Ok(())

@@ -1,0 +1,390 @@
+//! Gathers input sections into output sections, and gives everything an address and a place in the file.
+//!
+//! The image has three parts: what is only read, then code, then what is written. The last starts with the sections
+//! that the loader makes read-only when it has relocated them.
+
+use object::elf::{self, ProgramFlags, SectionFlags};
+use object::write::elf::{ProgramHeader, SectionHeader};
+use rustc_hash::FxHashMap;
+
+use super::frames::FRAME_SECTION;
+use super::globals::{Definition, Reach, Referent};
+use super::own::{Boundary, Own, bounded_section};
+use super::{Linker, SectionId};
+use crate::machine::ThreadLayout;
+use crate::model::{FAMILIES, Section, is_in_family};
+
+pub(super) const LARGEST_ADDRESS: u64 = 1 << 47;
+const LARGEST_FILE: u64 = 1 << 35;
+const STACK_NOTE: &[u8] = b".note.GNU-stack";
+/// The priority of a constructor that has none.
+const LAST_PRIORITY: u32 = 1 << 16;
+
+/// The order of the output sections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Interpreter,
+    Note,
+    ReadOnly,
+    Code,
+    ThreadData,
+    ThreadZeros,
+    Protected,
+    Data,
+    Zeros,
+    WritableCode,
+    Unloaded,
+}
+
+pub(super) struct OutputSection {
+    pub name: Vec<u8>,
+    pub header: SectionHeader,
+    pub members: Vec<SectionId>,
+    rank: Rank,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub sections: Vec<OutputSection>,
+    pub segments: Vec<ProgramHeader>,
+    pub file_size: u64,
+    pub thread_data: u64,
+    pub thread_pointer: u64,
+    /// What code counts this module's thread-local offsets from. In an executable it is the thread pointer, since the
+    /// call that would find the data is usually rewritten to load that.
+    pub thread_block: u64,
+}
+
+/// The name of the output section for an input section.
+pub(super) fn output_name(name: &[u8]) -> &[u8] {
+    let renamed = [(".ctors", ".init_array"), (".dtors", ".fini_array")];
+    let mut families = FAMILIES.iter().map(|family| (family.0, family.0)).chain(renamed);
+    families.find(|(family, _)| is_in_family(name, family)).map_or(name, |(_, output)| output.as_bytes())
+}
+
+fn priority(name: &[u8]) -> u32 {
+    let number = name.rsplit(|&byte| byte == b'.').next().and_then(|it| str::from_utf8(it).ok()?.parse::<u16>().ok());
+    let counts_down = name.starts_with(b".ctors") || name.starts_with(b".dtors");
+    number.map_or(LAST_PRIORITY, |number| if counts_down { u16::MAX - number } else { number }.into())
+}
+
+fn permissions(flags: SectionFlags) -> ProgramFlags {
+    let when = |flag, permission| if flags.contains(flag) { permission } else { ProgramFlags(0) };
+    elf::PF_R | when(elf::SHF_WRITE, elf::PF_W) | when(elf::SHF_EXECINSTR, elf::PF_X)
+}
+
+impl OutputSection {
+    fn new(name: &[u8], first: &Section) -> Self {
+        let sh_type = match name {
+            b".init_array" | b".fini_array" => Section::named(name).kind,
+            _ => first.kind,
+        };
+        let (sh_flags, sh_entsize) =
+            (first.flags.without(elf::SHF_GROUP | elf::SHF_GNU_RETAIN | elf::SHF_LINK_ORDER), first.entry_size);
+        let header = SectionHeader { sh_type, sh_flags, sh_entsize, sh_addralign: 1, ..SectionHeader::default() };
+        OutputSection { name: name.to_vec(), header, members: Vec::new(), rank: Rank::Unloaded }
+    }
+
+    fn add(&mut self, id: SectionId, section: &Section) {
+        let header = &mut self.header;
+        header.sh_addralign = header.sh_addralign.max(section.align);
+        header.sh_flags |= section.flags & (elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR);
+        if header.sh_entsize != section.entry_size
+            || !section.flags.contains(elf::SHF_MERGE) && header.sh_flags.contains(elf::SHF_MERGE)
+        {
+            (header.sh_entsize, header.sh_flags) = (0, header.sh_flags.without(elf::SHF_MERGE | elf::SHF_STRINGS));
+        }
+        if header.sh_type == elf::SHT_NOBITS
+            && (section.kind != elf::SHT_NOBITS || permissions(header.sh_flags) != elf::PF_R | elf::PF_W)
+        {
+            header.sh_type = elf::SHT_PROGBITS;
+        }
+        self.members.push(id);
+    }
+
+    fn find_rank(&self, binds_now: bool) -> Rank {
+        let SectionHeader { sh_type, sh_flags, .. } = self.header;
+        let (is_zeros, is_written) = (sh_type == elf::SHT_NOBITS, sh_flags.contains(elf::SHF_WRITE));
+        match &self.name[..] {
+            _ if !sh_flags.contains(elf::SHF_ALLOC) => Rank::Unloaded,
+            _ if sh_flags.contains(elf::SHF_EXECINSTR) => {
+                if is_written {
+                    Rank::WritableCode
+                } else {
+                    Rank::Code
+                }
+            }
+            _ if sh_flags.contains(elf::SHF_TLS) => {
+                if is_zeros {
+                    Rank::ThreadZeros
+                } else {
+                    Rank::ThreadData
+                }
+            }
+            b".interp" => Rank::Interpreter,
+            _ if !is_written => {
+                if sh_type == elf::SHT_NOTE {
+                    Rank::Note
+                } else {
+                    Rank::ReadOnly
+                }
+            }
+            b".preinit_array" | b".init_array" | b".fini_array" | b".data.rel.ro" | b".dynamic" | b".got" => {
+                Rank::Protected
+            }
+            b".got.plt" if binds_now => Rank::Protected,
+            _ if is_zeros => Rank::Zeros,
+            _ => Rank::Data,
+        }
+    }
+
+    fn end(&self) -> u64 {
+        self.header.sh_addr + self.header.sh_size
+    }
+}
+
+/// A segment over consecutive sections.
+fn covering(p_type: elf::ProgramType, sections: &[&OutputSection]) -> Option<ProgramHeader> {
+    let first = &sections.first()?.header;
+    let size = |sections: &mut dyn Iterator<Item = &&OutputSection>| {
+        sections.map(|it| it.end() - first.sh_addr).max().unwrap_or(0)
+    };
+    Some(ProgramHeader {
+        p_type,
+        p_flags: if p_type == elf::PT_DYNAMIC { permissions(first.sh_flags) } else { elf::PF_R },
+        p_offset: first.sh_offset,
+        p_vaddr: first.sh_addr,
+        p_paddr: first.sh_addr,
+        p_filesz: size(&mut sections.iter().filter(|it| it.header.sh_type != elf::SHT_NOBITS)),
+        p_memsz: size(&mut sections.iter()),
+        p_align: first.sh_addralign,
+    })
+}
+
+impl Layout {
+    pub fn named(&self, name: &[u8]) -> Option<&OutputSection> {
+        self.sections.iter().find(|section| section.name == name)
+    }
+
+    fn ranked(&self, ranks: std::ops::RangeInclusive<Rank>) -> Vec<&OutputSection> {
+        self.sections.iter().filter(|section| ranks.contains(&section.rank)).collect()
+    }
+
+    /// The end of the last loaded section up to this rank.
+    fn end_of(&self, rank: Rank) -> u64 {
+        self.ranked(Rank::Interpreter..=rank).iter().map(|section| section.end()).max().unwrap_or(0)
+    }
+
+    /// Places the sections after `headers` bytes, and returns the segments that load them.
+    fn place(&mut self, base: u64, headers: u64, page: u64) -> Vec<ProgramHeader> {
+        let p_align = self
+            .ranked(Rank::Interpreter..=Rank::WritableCode)
+            .iter()
+            .map(|it| it.header.sh_addralign)
+            .fold(page, u64::max);
+        let segment = |p_flags, p_offset, p_vaddr, size| {
+            let (p_type, p_paddr) = (elf::PT_LOAD, p_vaddr);
+            ProgramHeader { p_type, p_flags, p_offset, p_vaddr, p_paddr, p_filesz: size, p_memsz: size, p_align }
+        };
+        let mut loads = vec![segment(elf::PF_R, 0, base.next_multiple_of(p_align), headers)];
+        let last_protected =
+            self.sections.iter().rposition(|it| (Rank::ThreadData..=Rank::Protected).contains(&it.rank));
+        self.file_size = headers;
+        for (index, OutputSection { header, rank, .. }) in self.sections.iter_mut().enumerate() {
+            if *rank == Rank::Unloaded {
+                header.sh_offset = self.file_size.next_multiple_of(header.sh_addralign);
+                self.file_size = header.sh_offset + header.sh_size;
+                continue;
+            }
+            let (last, flags) = (loads.last().expect("the headers have one"), permissions(header.sh_flags));
+            if flags != last.p_flags {
+                // Data before the code must not become executable by sharing its page.
+                let offset = self.file_size.next_multiple_of(if flags.contains(elf::PF_X) { page } else { 16 });
+                let address = (last.p_vaddr + last.p_memsz).next_multiple_of(p_align) + offset % p_align;
+                loads.push(segment(flags, offset, address, 0));
+            }
+            let load = loads.last_mut().expect("the headers have one");
+            header.sh_addr = (load.p_vaddr + load.p_memsz).next_multiple_of(header.sh_addralign);
+            header.sh_offset = load.p_offset + (header.sh_addr - load.p_vaddr);
+            // Each thread's zeros are elsewhere; here they take no room.
+            let mut end = header.sh_addr + if *rank == Rank::ThreadZeros { 0 } else { header.sh_size };
+            if Some(index) == last_protected {
+                end = end.next_multiple_of(page);
+            }
+            load.p_memsz = end - load.p_vaddr;
+            if *rank != Rank::Zeros {
+                (load.p_filesz, self.file_size) = (load.p_memsz, load.p_offset + load.p_memsz);
+            }
+        }
+        loads
+    }
+}
+
+impl Linker<'_> {
+    pub(super) fn lay_out(&mut self) {
+        self.gather();
+        let total = self.layout.sections.iter().fold(0_u64, |total, it| total.saturating_add(it.header.sh_size));
+        if total >= LARGEST_ADDRESS.min(u64::MAX >> (64 - 8 * self.machine.word_size)) {
+            return self.error("the program does not fit in the address space".into());
+        }
+        // The number of segments does not depend on where things are, so a first try gives the headers' size.
+        let encoder = self.machine.encoder();
+        let count = self.segments(0).len() as u64;
+        self.layout.segments = self.segments(encoder.file_header_size() + count * encoder.program_header_size());
+        if self.layout.file_size > LARGEST_FILE {
+            return self.error(format!("the output would be larger than {} GiB", LARGEST_FILE >> 30));
+        }
+        for (index, output) in (0..).zip(&self.layout.sections) {
+            for id in &output.members {
+                let fate = &mut self.files[id.file as usize].fates[id.section as usize];
+                (fate.output, fate.address) = (index, fate.address + output.header.sh_addr);
+            }
+        }
+        self.locate_thread_data();
+        for id in self.globals.ids() {
+            let (global, stub) = (&self.globals[id], || self.stub_address(Referent::Global(id)));
+            self.globals[id].address = match global.definition {
+                _ if global.has_canonical_stub => stub().unwrap_or(0),
+                Definition::Object(symbol) if global.reach == Reach::Indirect => {
+                    stub().unwrap_or(self.symbol_address(symbol, 0))
+                }
+                Definition::Object(symbol) => self.symbol_address(symbol, 0),
+                Definition::Boundary(boundary) => self.boundary(boundary, global.name),
+                Definition::Library | Definition::Undefined => 0,
+            };
+        }
+    }
+
+    /// Makes the output sections, and gives each member its offset.
+    fn gather(&mut self) {
+        let (mut sections, mut by_name) = (Vec::<OutputSection>::new(), FxHashMap::default());
+        let is_unused_table =
+            |id: SectionId, section: &Section| id.file == 0 && id.section < Own::COUNT && section.size() == 0;
+        for (id, section) in
+            self.live_sections().filter(|&(id, it)| !is_unused_table(id, it) && *it.name != *STACK_NOTE)
+        {
+            let name = output_name(&section.name);
+            let index = *by_name.entry((name, section.flags.contains(elf::SHF_TLS))).or_insert(sections.len());
+            if index == sections.len() {
+                sections.push(OutputSection::new(name, section));
+            }
+            sections[index].add(id, section);
+        }
+        for output in &mut sections {
+            output.rank = output.find_rank(self.options.bind_now);
+            if matches!(output.header.sh_type, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY) {
+                output.members.sort_by_key(|&id| priority(&self.section(id).name));
+            }
+            let mut size = 0_u64;
+            for &id in &output.members {
+                let offset = size.next_multiple_of(self.section(id).align.max(1));
+                size = offset.saturating_add(self.section(id).size()).min(LARGEST_ADDRESS);
+                self.fate_mut(id).address = offset;
+            }
+            // An empty record ends the unwind table.
+            output.header.sh_size = size + if output.name == FRAME_SECTION { 4 } else { 0 };
+        }
+        sections.sort_by_key(|section| section.rank);
+        let mut thread_local = sections.iter_mut().filter(|it| matches!(it.rank, Rank::ThreadData | Rank::ThreadZeros));
+        if let Some(first) = thread_local.next() {
+            first.header.sh_flags |= elf::SHF_WRITE;
+            first.header.sh_addralign =
+                thread_local.map(|it| it.header.sh_addralign).fold(first.header.sh_addralign, u64::max);
+        }
+        self.layout.sections = sections;
+    }
+
+    fn segments(&mut self, headers: u64) -> Vec<ProgramHeader> {
+        let (options, encoder) = (self.options, self.machine.encoder());
+        let base =
+            options.image_base.unwrap_or(if options.is_position_independent() { 0 } else { self.machine.image_base });
+        let page = options.page_size.unwrap_or(self.machine.page_size);
+        let loads = self.layout.place(base, headers, page);
+        let layout = &self.layout;
+        let over = |kind, name: &[u8]| covering(kind, &[layout.named(name)?]);
+        let (p_offset, size) = (encoder.file_header_size(), headers.saturating_sub(encoder.file_header_size()));
+        let (p_vaddr, p_align) = (loads[0].p_vaddr + p_offset, encoder.address_size());
+        let table = ProgramHeader {
+            p_type: elf::PT_PHDR,
+            p_offset,
+            p_vaddr,
+            p_paddr: p_vaddr,
+            p_filesz: size,
+            p_memsz: size,
+            p_align,
+            ..loads[0].clone()
+        };
+        let mut segments: Vec<_> = [table].into_iter().chain(over(elf::PT_INTERP, b".interp")).chain(loads).collect();
+        segments.extend(over(elf::PT_DYNAMIC, b".dynamic"));
+        segments
+            .extend(layout.ranked(Rank::Note..=Rank::Note).chunks(1).filter_map(|note| covering(elf::PT_NOTE, note)));
+        segments.extend(covering(elf::PT_TLS, &layout.ranked(Rank::ThreadData..=Rank::ThreadZeros)));
+        segments.extend(over(elf::PT_GNU_EH_FRAME, b".eh_frame_hdr"));
+        let is_asked =
+            || self.live_sections().any(|(_, it)| *it.name == *STACK_NOTE && it.flags.contains(elf::SHF_EXECINSTR));
+        let p_flags = elf::PF_R
+            | elf::PF_W
+            | if options.executable_stack.unwrap_or_else(is_asked) { elf::PF_X } else { ProgramFlags(0) };
+        let (p_type, p_memsz) = (elf::PT_GNU_STACK, options.stack_size);
+        segments.push(ProgramHeader {
+            p_type,
+            p_flags,
+            p_offset: 0,
+            p_vaddr: 0,
+            p_paddr: 0,
+            p_filesz: 0,
+            p_memsz,
+            p_align: 16,
+        });
+        let protected = layout.ranked(Rank::ThreadData..=Rank::Protected);
+        if let Some((segment, last)) =
+            covering(elf::PT_GNU_RELRO, &protected).zip(protected.last()).filter(|_| !options.no_relro)
+        {
+            let end = if last.rank == Rank::ThreadZeros { last.header.sh_addr } else { last.end() };
+            let size = end.next_multiple_of(page) - segment.p_vaddr;
+            segments.push(ProgramHeader { p_filesz: size, p_memsz: size, p_align: 1, ..segment });
+        }
+        segments
+    }
+
+    fn locate_thread_data(&mut self) {
+        let layout = &mut self.layout;
+        let Some(segment) = layout.segments.iter().find(|segment| segment.p_type == elf::PT_TLS) else { return };
+        layout.thread_data = segment.p_vaddr;
+        layout.thread_pointer = match self.machine.thread_layout {
+            ThreadLayout::BelowPointer => segment.p_vaddr + segment.p_memsz.next_multiple_of(segment.p_align),
+            ThreadLayout::AbovePointer { control_block } => {
+                segment.p_vaddr - control_block.next_multiple_of(segment.p_align)
+            }
+        };
+        layout.thread_block = if self.options.is_shared() { layout.thread_data } else { layout.thread_pointer };
+    }
+
+    fn boundary(&self, boundary: Boundary, name: &[u8]) -> u64 {
+        let layout = &self.layout;
+        let start = layout.segments.iter().find(|segment| segment.p_type == elf::PT_LOAD).map_or(0, |it| it.p_vaddr);
+        let bounded = || layout.named(bounded_section(name)?.0);
+        match boundary {
+            Boundary::ImageStart => start,
+            Boundary::CodeEnd => layout.end_of(Rank::Code),
+            Boundary::DataEnd => layout.end_of(Rank::Data),
+            Boundary::ImageEnd => layout.end_of(Rank::WritableCode),
+            Boundary::ThreadBlock => layout.thread_block,
+            Boundary::Start(table) | Boundary::End(table) if !self.has(table) => start,
+            Boundary::Start(table) => self.address_of(table),
+            Boundary::End(table) => self.address_of(table) + self.section(table.id()).size(),
+            Boundary::SectionStart => bounded().map_or(start, |section| section.header.sh_addr),
+            Boundary::SectionEnd => bounded().map_or(start, OutputSection::end),
+        }
+    }
+
+    pub(super) fn file_offset(&self, id: SectionId) -> usize {
+        let fate = self.fate(id);
+        let header = &self.layout.sections[fate.output as usize].header;
+        (header.sh_offset + (fate.address - header.sh_addr)) as usize
+    }
+
+    pub(super) fn bytes_of<'i>(&self, table: Own, image: &'i mut [u8]) -> &'i mut [u8] {
+        &mut image[self.file_offset(table.id())..][..self.section(table.id()).size() as usize]
+    }
+}

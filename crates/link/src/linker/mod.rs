@@ -1,0 +1,202 @@
+//! The linker. Each step is a module, and [`Linker::run`] gives their order.
+//!
+//! What the linker makes itself (tables, merged strings, room for common symbols) lives in sections of a first object
+//! of its own, so the layout treats everything alike. A small link does little work: a shared library is asked for
+//! each name through its own hash table, and its symbols are never walked.
+
+mod dynamic;
+mod exports;
+mod frames;
+mod globals;
+mod image;
+mod layout;
+mod library;
+mod load;
+mod map;
+mod own;
+mod partial;
+mod relocate;
+mod scan;
+mod strings;
+mod sweep;
+mod symbols;
+mod tables;
+
+use std::io;
+
+use base::{Diagnostic, Span, Warning};
+use bumpalo::Bump;
+
+use self::globals::{GlobalId, Globals};
+use self::layout::Layout;
+use self::library::Library;
+use self::tables::Tables;
+use crate::model::Section;
+use crate::{Command, Machine, Object, Options, Output};
+
+/// The linker's link to the world.
+pub trait Host {
+    /// Reads a whole file. A search goes on after an error of the kind `NotFound`.
+    fn read(&self, path: &str) -> io::Result<&[u8]>;
+
+    /// The last resort for an undefined name: an object that defines it.
+    fn supply(&self, name: &[u8]) -> Option<Object<'static>>;
+}
+
+#[derive(Debug, Default)]
+pub struct Linked {
+    /// The output file; `None` if there were errors.
+    pub image: Option<Vec<u8>>,
+    /// The text for [`Options::map_path`].
+    pub map: Option<String>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn link(machine: &'static Machine, command: Command, host: &dyn Host) -> Linked {
+    let (Command { options, inputs }, names) = (command, Bump::new());
+    let mut linker = Linker {
+        machine,
+        options: &options,
+        files: vec![File::new("<linker>".into(), own::object(machine, &options))],
+        libraries: Vec::new(),
+        globals: Globals::default(),
+        tables: Tables::default(),
+        layout: Layout::default(),
+        diagnostics: Vec::new(),
+        has_failed: false,
+    };
+    let image = linker.run(inputs, host, &names);
+    let map = options.map_path.as_ref().filter(|_| image.is_some()).map(|_| linker.map());
+    Linked { image, map, diagnostics: linker.diagnostics }
+}
+
+/// An input section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct SectionId {
+    file: u32,
+    section: u32,
+}
+
+/// What becomes of an input section.
+#[derive(Clone, Debug, Default)]
+struct Fate {
+    is_live: bool,
+    /// The index of its output section.
+    output: u32,
+    /// In a section that is not loaded, the offset from that section's start.
+    address: u64,
+    merged: Option<Box<strings::Merged>>,
+}
+
+struct File<'a> {
+    name: String,
+    object: Object<'a>,
+    /// By symbol.
+    globals: Vec<Option<GlobalId>>,
+    /// By section.
+    fates: Vec<Fate>,
+    /// `--exclude-libs` covers it.
+    is_private: bool,
+}
+
+impl<'a> File<'a> {
+    fn new(name: String, object: Object<'a>) -> Self {
+        let fates = vec![Fate { is_live: true, ..Fate::default() }; object.sections.len()];
+        File { name, globals: vec![None; object.symbols.len()], object, fates, is_private: false }
+    }
+}
+
+struct Linker<'a> {
+    machine: &'static Machine,
+    options: &'a Options,
+    files: Vec<File<'a>>,
+    libraries: Vec<Library<'a>>,
+    globals: Globals<'a>,
+    tables: Tables,
+    layout: Layout,
+    diagnostics: Vec<Diagnostic>,
+    has_failed: bool,
+}
+
+impl<'a> Linker<'a> {
+    fn run(&mut self, inputs: Vec<crate::Input<'a>>, host: &'a dyn Host, names: &'a Bump) -> Option<Vec<u8>> {
+        self.load(inputs, host, names);
+        self.check()?;
+        if self.options.output == Output::Relocatable {
+            return self.link_partially();
+        }
+        let script = self.choose_exports(host);
+        if self.options.collect_garbage {
+            self.sweep();
+        }
+        self.prune_frames();
+        self.merge_strings();
+        self.scan(host, names);
+        self.check()?;
+        let dynamic = self.build_dynamic_tables(&script);
+        self.lay_out();
+        self.check()?;
+        let image = self.write_image(dynamic.as_ref());
+        self.check().map(|()| image)
+    }
+
+    fn check(&self) -> Option<()> {
+        (!self.has_failed).then_some(())
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.has_failed = true;
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn error(&mut self, message: String) {
+        self.report(Diagnostic::error(Span::NONE, message));
+    }
+
+    fn warn(&mut self, message: String) {
+        if self.options.fatal_warnings {
+            return self.error(message);
+        }
+        self.diagnostics.push(Diagnostic::warning(Warning::Other, Span::NONE, message));
+    }
+
+    /// Whether the dynamic loader, or a static program's stand-in for it, takes part.
+    fn is_dynamic(&self) -> bool {
+        self.options.is_position_independent() || self.libraries.iter().any(|library| library.is_needed)
+    }
+
+    fn section(&self, id: SectionId) -> &Section<'a> {
+        &self.files[id.file as usize].object.sections[id.section as usize]
+    }
+
+    fn fate(&self, id: SectionId) -> &Fate {
+        &self.files[id.file as usize].fates[id.section as usize]
+    }
+
+    fn fate_mut(&mut self, id: SectionId) -> &mut Fate {
+        &mut self.files[id.file as usize].fates[id.section as usize]
+    }
+
+    fn live_sections(&self) -> impl Iterator<Item = (SectionId, &Section<'a>)> {
+        (0..).zip(&self.files).flat_map(|(file, input)| {
+            let sections = (0..).zip(&input.object.sections).zip(&input.fates).filter(|(_, fate)| fate.is_live);
+            sections.map(move |((section, contents), _)| (SectionId { file, section }, contents))
+        })
+    }
+
+    /// A place for a message: "function 'main' of a.c".
+    fn describe_place(&self, id: SectionId, offset: u64) -> String {
+        let File { name, object, .. } = &self.files[id.file as usize];
+        match object.symbol_at(id.section, offset) {
+            Some(symbol) if symbol.kind == crate::elf::STT_OBJECT => {
+                format!("variable '{}' of {name}", show(object.name(symbol)))
+            }
+            Some(symbol) => format!("function '{}' of {name}", show(object.name(symbol))),
+            None => format!("section '{}' of {name}", show(&self.section(id).name)),
+        }
+    }
+}
+
+fn show(name: &[u8]) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(name)
+}
