@@ -113,7 +113,8 @@ impl Image {
         for (index, part, at) in source.overlaps(range.clone()) {
             self.write(offset + at, &source.runs[index].bytes[part]);
         }
-        let moved = source.relocations.range(range.clone()).map(|(at, &relocation)| (at - range.start + offset, relocation));
+        let moved =
+            source.relocations.range(range.clone()).map(|(at, &relocation)| (at - range.start + offset, relocation));
         self.relocations.extend(moved);
     }
 }

@@ -179,11 +179,21 @@ pub enum ExprKind {
     Compare(Relation, Expr, Expr),
     Logical(LogicalOp, Expr, Expr),
     /// `pointer + index * scale` bytes, where `index` is a `ptrdiff_t`.
-    Offset { pointer: Expr, index: Expr, scale: u32 },
+    Offset {
+        pointer: Expr,
+        index: Expr,
+        scale: u32,
+    },
     Assign(Expr, Expr),
     /// `target op= value`, computed in the type of `value`; for a pointer, an [`ExprKind::Offset`] by `scale`.
     /// Postfix `++` and `--` give the old value.
-    Modify { op: BinaryOp, target: Expr, value: Expr, scale: u32, gives_old: bool },
+    Modify {
+        op: BinaryOp,
+        target: Expr,
+        value: Expr,
+        scale: u32,
+        gives_old: bool,
+    },
     Conditional(Expr, Expr, Expr),
     Comma(Expr, Expr),
     /// The callee is a pointer to a function.
@@ -243,11 +253,25 @@ pub enum StmtKind {
     Allocate(Local, Expr),
     Guard(Guard),
     Block(List<Stmt>),
-    If { condition: Expr, then: List<Stmt>, otherwise: List<Stmt> },
+    If {
+        condition: Expr,
+        then: List<Stmt>,
+        otherwise: List<Stmt>,
+    },
     /// `for`, `while` and, unless it `tests_first`, `do`.
-    Loop { condition: Expr, step: Option<Expr>, body: List<Stmt>, tests_first: bool },
+    Loop {
+        condition: Expr,
+        step: Option<Expr>,
+        body: List<Stmt>,
+        tests_first: bool,
+    },
     /// The cases are in order of value.
-    Switch { value: Expr, body: List<Stmt>, cases: List<Case>, default: Option<Label> },
+    Switch {
+        value: Expr,
+        body: List<Stmt>,
+        cases: List<Case>,
+        default: Option<Label>,
+    },
     Label(Label),
     Goto(Label),
     ComputedGoto(Expr),
@@ -434,6 +458,14 @@ impl Body {
             ExprKind::WideInt(wide) => Some(self.wides[wide] as i128),
             _ => None,
         }
+    }
+
+    /// The function that a callee names directly.
+    #[inline]
+    pub fn direct_callee(&self, callee: Expr) -> Option<Entity> {
+        let ExprKind::AddressOf(function) = self[callee].kind else { return None };
+        let ExprKind::Global(entity) = self[function].kind else { return None };
+        Some(entity)
     }
 
     /// The innermost guard that is in force under both `a` and `b`.

@@ -17,7 +17,9 @@ pub enum Action {
     /// Gives the new value.
     ModifyAndFetch(AtomicOp),
     CompareExchange,
-    CompareAndSwap { gives_old: bool },
+    CompareAndSwap {
+        gives_old: bool,
+    },
     TestAndSet,
     Clear,
     ThreadFence,
@@ -45,7 +47,9 @@ impl AtomicBuiltin {
         let ops = [("add", Add), ("sub", Subtract), ("and", And), ("or", Or), ("xor", Xor), ("nand", Nand)];
         let op_named = |word: Option<&str>| ops.iter().find(|row| Some(row.0) == word).map(|row| row.1);
         let arithmetic = |name: &str, before: &str, after: &str| {
-            op_named(name.strip_prefix(before)).map(Action::Modify).or(op_named(name.strip_suffix(after)).map(Action::ModifyAndFetch))
+            op_named(name.strip_prefix(before))
+                .map(Action::Modify)
+                .or(op_named(name.strip_suffix(after)).map(Action::ModifyAndFetch))
         };
         let sized = ["_n", "_1", "_2", "_4", "_8"].iter().find_map(|suffix| name.strip_suffix(suffix));
         if let Some(name) = sized.unwrap_or(name).strip_prefix("__sync_") {
@@ -119,14 +123,18 @@ impl Checker<'_, '_> {
         let order = match call.arguments.get(leading).and_then(|&order| self.body.integer(order)) {
             _ if style == Style::Legacy && action == Action::Clear => MemoryOrder::Release,
             _ if style == Style::Legacy => MemoryOrder::Sequential,
-            Some(0) if action != Action::CompareExchange || self.body.integer(call.arguments[5]) == Some(0) => MemoryOrder::Relaxed,
+            Some(0) if action != Action::CompareExchange || self.body.integer(call.arguments[5]) == Some(0) => {
+                MemoryOrder::Relaxed
+            }
             Some(1 | 2) if action != Action::Store => MemoryOrder::Acquire,
             Some(3) if !matches!(action, Action::Load | Action::CompareExchange) => MemoryOrder::Release,
             Some(4) if !matches!(action, Action::Load | Action::Store) => MemoryOrder::AcquireRelease,
             _ => MemoryOrder::Sequential,
         };
         let result = match action {
-            Action::ThreadFence if order != MemoryOrder::Relaxed => self.intrinsic(Intrinsic::Fence(order), &[], Type::VOID, span),
+            Action::ThreadFence if order != MemoryOrder::Relaxed => {
+                self.intrinsic(Intrinsic::Fence(order), &[], Type::VOID, span)
+            }
             Action::ThreadFence | Action::SignalFence => self.intrinsic(Intrinsic::SignalFence, &[], Type::VOID, span),
             Action::IsLockFree => {
                 let size = self.integer_constant(call.arguments[0], "the size of an atomic object")?;
@@ -148,7 +156,9 @@ impl Checker<'_, '_> {
         let ty = if is_flag { Some(Type::UCHAR) } else { self.pointee(address, classes) };
         let ty = ty.ok_or_else(|| self.wrong_argument(call, 0))?.unqualified();
         let size = self.types().size(ty);
-        let word = self.atomic_word(size).ok_or_else(|| self.unsupported(call.span, ("atomic operations on objects of {} bytes", size)))?;
+        let word = self
+            .atomic_word(size)
+            .ok_or_else(|| self.unsupported(call.span, ("atomic operations on objects of {} bytes", size)))?;
         Ok(Object { address, ty, word, order, style })
     }
 
@@ -175,7 +185,14 @@ impl Checker<'_, '_> {
     }
 
     /// Returns the bits as the object's type, or stores them through argument `index`.
-    fn atomic_result(&mut self, object: Object, bits: Expr, call: Call, index: usize, setup: &mut Option<Expr>) -> Result<Expr> {
+    fn atomic_result(
+        &mut self,
+        object: Object,
+        bits: Expr,
+        call: Call,
+        index: usize,
+        setup: &mut Option<Expr>,
+    ) -> Result<Expr> {
         if object.style != Style::Indirect {
             let result = self.convert(bits, object.ty);
             self[result].flags |= crate::tree::NodeFlags::CAST;
@@ -194,12 +211,17 @@ impl Checker<'_, '_> {
                 self.atomic_result(object, old, call, 1, setup)?
             }
             Action::Store | Action::Clear => {
-                let new = if action == Action::Store { self.atomic_operand(object, call, 1, setup)? } else { self.int(0, word, span) };
+                let new = if action == Action::Store {
+                    self.atomic_operand(object, call, 1, setup)?
+                } else {
+                    self.int(0, word, span)
+                };
                 self.intrinsic(Intrinsic::AtomicStore(order), &[address, new], Type::VOID, span)
             }
             Action::TestAndSet => {
                 let set = self.int(1, word, span);
-                let old = self.intrinsic(Intrinsic::AtomicModify(AtomicOp::Exchange, order), &[address, set], word, span);
+                let old =
+                    self.intrinsic(Intrinsic::AtomicModify(AtomicOp::Exchange, order), &[address, set], word, span);
                 self.convert(old, Type::BOOL)
             }
             Action::Modify(op) | Action::ModifyAndFetch(op) => {
@@ -231,7 +253,13 @@ impl Checker<'_, '_> {
         if op == AtomicOp::Nand { self.build_unary(UnaryOp::Complement, new, span) } else { new }
     }
 
-    fn compare_exchange(&mut self, action: Action, object: Object, call: Call, setup: &mut Option<Expr>) -> Result<Expr> {
+    fn compare_exchange(
+        &mut self,
+        action: Action,
+        object: Object,
+        call: Call,
+        setup: &mut Option<Expr>,
+    ) -> Result<Expr> {
         let (Object { address, word, order, .. }, span) = (object, call.span);
         let given = match action {
             Action::CompareExchange => self.pointed_word(object, call, 1, setup)?,

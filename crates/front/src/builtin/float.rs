@@ -93,7 +93,8 @@ impl Checker<'_, '_> {
                 self.exactly::<2>(call)?;
                 let (value, sign) = (self.argument(call, 0, ty)?, self.argument(call, 1, ty)?);
                 let magnitude = self.magnitude(value, span);
-                let (positive, is_negative) = (self.save(magnitude, &mut setup), self.float_test(Test::SignBit, sign, span));
+                let (positive, is_negative) =
+                    (self.save(magnitude, &mut setup), self.float_test(Test::SignBit, sign, span));
                 let negative = self.build_unary(UnaryOp::Negate, positive, span);
                 self.build_conditional(is_negative, negative, positive, ty, span)
             }
@@ -122,12 +123,16 @@ impl Checker<'_, '_> {
             self.exactly::<0>(call).map(|[]| 0)?
         } else {
             let [text] = self.exactly(call)?;
-            let number = self.literal_text(text).and_then(|text| str::from_utf8(text).ok()).and_then(|text| match text.strip_prefix("0x") {
+            let number = self.literal_text(text).and_then(|text| str::from_utf8(text).ok()).and_then(|text| match text
+                .strip_prefix("0x")
+            {
                 Some(digits) => u128::from_str_radix(digits, 16).ok(),
                 None if text.is_empty() => Some(0),
                 None => u128::from_str_radix(text, if text.starts_with('0') { 8 } else { 10 }).ok(),
             });
-            number.ok_or_else(|| self.error(call.span, ("the argument of {} must be a string literal that holds a number", call.name)))?
+            number.ok_or_else(|| {
+                self.error(call.span, ("the argument of {} must be a string literal that holds a number", call.name))
+            })?
         };
         Ok(self.float(Real::special(self.types().float_format(ty), special, payload), ty, call.span))
     }
@@ -142,7 +147,10 @@ impl Checker<'_, '_> {
 
     fn compare_magnitude(&mut self, relation: Relation, value: Expr, special: Special, span: Span) -> Expr {
         let ty = self[value].ty.unqualified();
-        let (magnitude, bound) = (self.magnitude(value, span), self.float(Real::special(self.types().float_format(ty), special, 0), ty, span));
+        let (magnitude, bound) = (
+            self.magnitude(value, span),
+            self.float(Real::special(self.types().float_format(ty), special, 0), ty, span),
+        );
         self.build_compare(relation, magnitude, bound, span)
     }
 
@@ -159,7 +167,8 @@ impl Checker<'_, '_> {
             }
             Test::InfinitySign => {
                 let [minus_one, zero, one] = [-1, 0, 1].map(|number| self.int(number, Type::INT, span));
-                let [is_negative, is_infinite] = [Test::SignBit, Test::Infinite].map(|test| self.float_test(test, value, span));
+                let [is_negative, is_infinite] =
+                    [Test::SignBit, Test::Infinite].map(|test| self.float_test(test, value, span));
                 let sign = self.build_conditional(is_negative, minus_one, one, Type::INT, span);
                 self.build_conditional(is_infinite, sign, zero, Type::INT, span)
             }
@@ -174,7 +183,8 @@ impl Checker<'_, '_> {
     fn classify_float(&mut self, call: Call, setup: &mut Option<Expr>) -> Result<Expr> {
         let value = self.exactly::<6>(call).and_then(|_| self.generic_argument(call, 5, Class::FLOAT))?;
         let value = self.save(value, setup);
-        let [nan, infinite, normal] = [Test::Nan, Test::Infinite, Test::Normal].map(|test| self.float_test(test, value, call.span));
+        let [nan, infinite, normal] =
+            [Test::Nan, Test::Infinite, Test::Normal].map(|test| self.float_test(test, value, call.span));
         let mut result = self.argument(call, 4, Type::INT)?;
         for (index, condition) in [nan, infinite, normal, value].into_iter().enumerate().rev() {
             let answer = self.argument(call, index, Type::INT)?;
@@ -186,7 +196,8 @@ impl Checker<'_, '_> {
     /// The builtins that take two real numbers of any types.
     fn float_pair(&mut self, builtin: FloatBuiltin, call: Call, setup: &mut Option<Expr>) -> Result<Expr> {
         self.exactly::<2>(call)?;
-        let (left, right) = (self.generic_argument(call, 0, Class::REAL)?, self.generic_argument(call, 1, Class::REAL)?);
+        let (left, right) =
+            (self.generic_argument(call, 0, Class::REAL)?, self.generic_argument(call, 1, Class::REAL)?);
         let (ty, span) = (self.common_type(left, right), call.span);
         if !self.types().is(ty, Class::FLOAT) {
             return Err(self.wrong_argument(call, 0));
@@ -211,13 +222,21 @@ impl Checker<'_, '_> {
         let count = self.types().signature(self[first].ty).map_or(0, |signature| signature.parameters.len());
         let (functions, arguments) = call.arguments.split_at(call.arguments.len().saturating_sub(count));
         let parameters = |function: Expr| {
-            let signature = self.types().signature(self[function].ty).filter(|signature| signature.parameters.len() == count)?;
+            let signature =
+                self.types().signature(self[function].ty).filter(|signature| signature.parameters.len() == count)?;
             Some(self.types().parameters(signature).to_vec())
         };
-        let Some(lists) = functions.iter().map(|&function| parameters(function)).collect::<Option<Vec<_>>>().filter(|lists| lists.len() > 1) else {
+        let Some(lists) = functions
+            .iter()
+            .map(|&function| parameters(function))
+            .collect::<Option<Vec<_>>>()
+            .filter(|lists| lists.len() > 1)
+        else {
             return Err(self.wrong_argument(call, 0));
         };
-        let generic: Vec<usize> = (0..count).filter(|&index| lists.iter().any(|list| !self.types().compatible(list[index], lists[0][index]))).collect();
+        let generic: Vec<usize> = (0..count)
+            .filter(|&index| lists.iter().any(|list| !self.types().compatible(list[index], lists[0][index])))
+            .collect();
         let mut wanted = None;
         for &index in &generic {
             let argument = self.generic_argument(call, functions.len() + index, Class::ARITHMETIC)?;
@@ -229,8 +248,12 @@ impl Checker<'_, '_> {
         let suits = |ty: Type| types.is(ty, Class::COMPLEX) || !types.is(wanted, Class::COMPLEX);
         let holds = |ty: Type| suits(ty) && types.size(types.real_part(ty)) >= types.size(types.real_part(wanted));
         let is_exact = |ty: Type| suits(ty) && types.real_part(ty) == types.real_part(wanted);
-        let chosen = lists.iter().position(|list| is_exact(list[position])).or_else(|| lists.iter().position(|list| holds(list[position])));
-        let chosen = chosen.ok_or_else(|| self.error(call.span, ("no function of this type-generic macro takes {}", wanted)))?;
+        let chosen = lists
+            .iter()
+            .position(|list| is_exact(list[position]))
+            .or_else(|| lists.iter().position(|list| holds(list[position])));
+        let chosen =
+            chosen.ok_or_else(|| self.error(call.span, ("no function of this type-generic macro takes {}", wanted)))?;
         let mark = self.arguments.len();
         self.arguments.extend_from_slice(arguments);
         self.call(functions[chosen], mark, call.span)

@@ -34,12 +34,24 @@ pub enum IntegerBuiltin {
 impl IntegerBuiltin {
     pub fn named(name: &str) -> Option<IntegerBuiltin> {
         use BitQuery::*;
-        let queries =
-            [("clz", LeadingZeros), ("ctz", TrailingZeros), ("popcount", PopCount), ("parity", Parity), ("ffs", FirstSet), ("clrsb", RedundantSignBits)];
-        let of_length = |suffix, types: [Type; 3]| ["", "l", "ll"].iter().position(|&known| known == suffix).map(|index| types[index]);
+        let queries = [
+            ("clz", LeadingZeros),
+            ("ctz", TrailingZeros),
+            ("popcount", PopCount),
+            ("parity", Parity),
+            ("ffs", FirstSet),
+            ("clrsb", RedundantSignBits),
+        ];
+        let of_length = |suffix, types: [Type; 3]| {
+            ["", "l", "ll"].iter().position(|&known| known == suffix).map(|index| types[index])
+        };
         let (signed, unsigned) = ([Type::INT, Type::LONG, Type::LLONG], [Type::UINT, Type::ULONG, Type::ULLONG]);
-        if let Some((query, suffix)) = queries.iter().find_map(|&(stem, query)| Some((query, name.strip_prefix(stem)?))) {
-            return Some(IntegerBuiltin::Bits(query, if suffix == "g" { None } else { Some(of_length(suffix, unsigned)?) }));
+        if let Some((query, suffix)) = queries.iter().find_map(|&(stem, query)| Some((query, name.strip_prefix(stem)?)))
+        {
+            return Some(IntegerBuiltin::Bits(
+                query,
+                if suffix == "g" { None } else { Some(of_length(suffix, unsigned)?) },
+            ));
         } else if let Some(bits @ ("16" | "32" | "64" | "128")) = name.strip_prefix("bswap") {
             return Some(IntegerBuiltin::SwapBytes(bits.parse::<u64>().ok()? / 8));
         } else if let Some(ty) = name.strip_suffix("abs").and_then(|length| of_length(length, signed)) {
@@ -100,7 +112,9 @@ impl Arithmetic<'_, '_, '_> {
     fn count(&mut self, intrinsic: Intrinsic, value: Expr) -> Expr {
         let ty = self.check[value].ty.unqualified();
         let unused = 128 - self.check.types().width(ty);
-        let Some(number) = self.check.body.integer(value) else { return self.check.intrinsic(intrinsic, &[value], ty, self.span) };
+        let Some(number) = self.check.body.integer(value) else {
+            return self.check.intrinsic(intrinsic, &[value], ty, self.span);
+        };
         let result = match intrinsic {
             Intrinsic::LeadingZeros => (number.leading_zeros() - unused).into(),
             Intrinsic::TrailingZeros => number.trailing_zeros().min(128 - unused).into(),
@@ -169,7 +183,10 @@ impl Arithmetic<'_, '_, '_> {
     /// the wrapped result gives both words back.
     fn checked(&mut self, op: BinaryOp, left: Expr, right: Expr, result_type: Type) -> (Expr, Expr) {
         let types = self.check.types();
-        let size = [self.check[left].ty, self.check[right].ty, result_type, Type::INT].map(|ty| types.size(ty)).into_iter().max();
+        let size = [self.check[left].ty, self.check[right].ty, result_type, Type::INT]
+            .map(|ty| types.size(ty))
+            .into_iter()
+            .max();
         let word = size.and_then(|size| types.integer_of_size(size, false)).unwrap_or(Type::ULLONG);
         let [left, right] = [left, right].map(|operand| self.save(operand));
         let [a, b] = [left, right].map(|operand| self.check.convert(operand, word));
@@ -178,15 +195,22 @@ impl Arithmetic<'_, '_, '_> {
         let low = self.save(low);
         let high = if op == BinaryOp::Multiply {
             let corrections = [self.apply(BinaryOp::And, a_high, b), self.apply(BinaryOp::And, b_high, a)];
-            corrections.into_iter().fold(self.multiply_high(a, b), |high, correction| self.apply(BinaryOp::Subtract, high, correction))
+            corrections
+                .into_iter()
+                .fold(self.multiply_high(a, b), |high, correction| self.apply(BinaryOp::Subtract, high, correction))
         } else {
-            let carry = if op == BinaryOp::Add { self.test(Relation::Less, low, a, word) } else { self.test(Relation::Less, a, b, word) };
+            let carry = if op == BinaryOp::Add {
+                self.test(Relation::Less, low, a, word)
+            } else {
+                self.test(Relation::Less, a, b, word)
+            };
             let high = self.apply(op, a_high, b_high);
             self.apply(op, high, carry)
         };
         let result = self.check.convert(low, result_type);
         let (low_again, high_again) = (self.check.convert(result, word), self.sign_extension(result, word));
-        let (low_differs, high_differs) = (self.apply(BinaryOp::Xor, low, low_again), self.apply(BinaryOp::Xor, high, high_again));
+        let (low_differs, high_differs) =
+            (self.apply(BinaryOp::Xor, low, low_again), self.apply(BinaryOp::Xor, high, high_again));
         let differs = self.apply(BinaryOp::Or, low_differs, high_differs);
         (result, self.check.convert(differs, Type::BOOL))
     }
@@ -200,7 +224,11 @@ impl Checker<'_, '_> {
             IntegerBuiltin::Bits(query, ty) => build.bits(query, ty, call)?,
             IntegerBuiltin::SwapBytes(size) => {
                 build.check.exactly::<1>(call)?;
-                let ty = build.check.types().integer_of_size(size, false).ok_or_else(|| build.check.wrong_argument(call, 0))?;
+                let ty = build
+                    .check
+                    .types()
+                    .integer_of_size(size, false)
+                    .ok_or_else(|| build.check.wrong_argument(call, 0))?;
                 let value = build.check.argument(call, 0, ty)?;
                 build.count(Intrinsic::SwapBytes, value)
             }
@@ -208,13 +236,17 @@ impl Checker<'_, '_> {
                 build.check.exactly::<1>(call)?;
                 let value = build.check.argument(call, 0, ty)?;
                 let (value, zero) = (build.save(value), build.check.int(0, ty, span));
-                let (is_negative, negated) = (build.test(Relation::Less, value, zero, Type::INT), build.check.build_unary(UnaryOp::Negate, value, span));
+                let (is_negative, negated) = (
+                    build.test(Relation::Less, value, zero, Type::INT),
+                    build.check.build_unary(UnaryOp::Negate, value, span),
+                );
                 build.check.build_conditional(is_negative, negated, value, ty, span)
             }
             IntegerBuiltin::Overflow(op, ty) => build.overflow(op, ty, call)?,
             IntegerBuiltin::WouldOverflow(op) => {
                 build.check.exactly::<3>(call)?;
-                let [left, right, model] = [0, 1, 2].map(|index| build.check.generic_argument(call, index, Class::INTEGER));
+                let [left, right, model] =
+                    [0, 1, 2].map(|index| build.check.generic_argument(call, index, Class::INTEGER));
                 let model = build.save(model?);
                 build.checked(op, left?, right?, build.check[model].ty.unqualified()).1
             }
@@ -246,7 +278,8 @@ impl Arithmetic<'_, '_, '_> {
         }
         let count = self.bit_query(query, value);
         let count = self.check.convert(count, Type::INT);
-        Ok(for_zero.map_or(count, |for_zero| self.check.build_conditional(value, count, for_zero, Type::INT, self.span)))
+        Ok(for_zero
+            .map_or(count, |for_zero| self.check.build_conditional(value, count, for_zero, Type::INT, self.span)))
     }
 
     fn overflow(&mut self, op: BinaryOp, ty: Option<Type>, call: Call) -> Result<Expr> {
@@ -259,7 +292,8 @@ impl Arithmetic<'_, '_, '_> {
             Some(pointer) => self.check.argument(call, 2, pointer)?,
             None => self.check.generic_argument(call, 2, Class::POINTER)?,
         };
-        let result_type = self.check.pointee(pointer, Class::INTEGER).filter(|&ty| !self.check.types().is(ty, Class::BOOL));
+        let result_type =
+            self.check.pointee(pointer, Class::INTEGER).filter(|&ty| !self.check.types().is(ty, Class::BOOL));
         let result_type = result_type.ok_or_else(|| self.check.wrong_argument(call, 2))?;
         let (result, overflows) = self.checked(op, left?, right?, result_type.unqualified());
         let target = self.check.build_deref(pointer, self.span);

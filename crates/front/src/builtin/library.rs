@@ -164,7 +164,8 @@ impl Checker<'_, '_> {
         let entity = self.new_entity(name, ty, Traits::IMPLICIT | returns, span);
         if row.signature.ends_with(['%', '$']) {
             let style = if row.signature.ends_with('%') { FormatStyle::Printf } else { FormatStyle::Scanf };
-            self.unit.details_mut(entity).format = Some(Format { style, string: types.len() as u16 - 1, first: types.len() as u16 });
+            self.unit.details_mut(entity).format =
+                Some(Format { style, string: types.len() as u16 - 1, first: types.len() as u16 });
         }
         entity
     }

@@ -85,7 +85,9 @@ fn classify(name: &str) -> Option<Builtin> {
         "va_end" => Builtin::VaEnd,
         "va_start" | "c23_va_start" => Builtin::VaStart,
         _ => {
-            let computed = IntegerBuiltin::named(name).map(Builtin::Integer).or_else(|| FloatBuiltin::named(name).map(Builtin::Float));
+            let computed = IntegerBuiltin::named(name)
+                .map(Builtin::Integer)
+                .or_else(|| FloatBuiltin::named(name).map(Builtin::Float));
             return computed.or_else(|| library::find(name).map(|_| Builtin::Library));
         }
     })
@@ -185,7 +187,9 @@ impl Checker<'_, '_> {
                 let level = self.int(level.clamp(0, 1 << 16), Type::INT, span);
                 Ok(self.intrinsic(intrinsic, &[level], pointer, span))
             }
-            Builtin::Halt(intrinsic) => self.exactly::<0>(call).map(|[]| self.intrinsic(intrinsic, &[], Type::VOID, span)),
+            Builtin::Halt(intrinsic) => {
+                self.exactly::<0>(call).map(|[]| self.intrinsic(intrinsic, &[], Type::VOID, span))
+            }
             Builtin::ObjectSize => self.object_size(call),
             Builtin::Shuffle => self.shuffle(call),
             Builtin::ShuffleVector => self.shuffle_vector(call),
@@ -241,9 +245,9 @@ impl Checker<'_, '_> {
             ExprKind::Local(_) => !self[expr].ty.is_volatile(),
             ExprKind::Convert(operand) | ExprKind::Unary(_, operand) | ExprKind::Not(operand) => is_safe(operand),
             ExprKind::Binary(Divide | Remainder, left, right) => self.body.integer(right) > Some(0) && is_safe(left),
-            ExprKind::Binary(_, left, right) | ExprKind::Compare(_, left, right) | ExprKind::Logical(_, left, right) => {
-                is_safe(left) && is_safe(right)
-            }
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Compare(_, left, right)
+            | ExprKind::Logical(_, left, right) => is_safe(left) && is_safe(right),
             _ => false,
         }
     }
@@ -256,8 +260,12 @@ impl Checker<'_, '_> {
             pointer = inner;
         }
         let known = match self[pointer].kind {
-            ExprKind::AddressOf(object) if self[object].class & (Class::ARRAY | Class::COMPLETE | Class::VARIABLE_SIZE) == Class::ARRAY | Class::COMPLETE => {
-                matches!(self[object].kind, ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::String(_)).then(|| self.types().size(self[object].ty))
+            ExprKind::AddressOf(object)
+                if self[object].class & (Class::ARRAY | Class::COMPLETE | Class::VARIABLE_SIZE)
+                    == Class::ARRAY | Class::COMPLETE =>
+            {
+                matches!(self[object].kind, ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::String(_))
+                    .then(|| self.types().size(self[object].ty))
             }
             _ => None,
         };
@@ -267,9 +275,17 @@ impl Checker<'_, '_> {
     fn classify_type(&mut self, call: Call) -> Result<Expr> {
         let [operand] = self.exactly(call)?;
         let operand = self.value_or_void(operand)?;
-        let classes = [(Class::VOID, 0), (Class::INTEGER, 1), (Class::POINTER, 5), (Class::FLOAT, 8), (Class::COMPLEX, 9), (Class::VECTOR, 19)];
+        let classes = [
+            (Class::VOID, 0),
+            (Class::INTEGER, 1),
+            (Class::POINTER, 5),
+            (Class::FLOAT, 8),
+            (Class::COMPLEX, 9),
+            (Class::VECTOR, 19),
+        ];
         let record = if self.types().is_union(self[operand].ty) { 13 } else { 12 };
-        let number = classes.into_iter().find(|&(class, _)| self[operand].is(class)).map_or(record, |(_, number)| number);
+        let number =
+            classes.into_iter().find(|&(class, _)| self[operand].is(class)).map_or(record, |(_, number)| number);
         Ok(self.int(number, Type::INT, call.span))
     }
 

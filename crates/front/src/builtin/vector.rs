@@ -10,13 +10,22 @@ use crate::types::{Class, Length, Type};
 
 impl Checker<'_, '_> {
     /// A vector of type `ty` whose elements `element` builds.
-    fn vector_from(&mut self, ty: Type, span: Span, mut element: impl FnMut(&mut Self, Expr) -> Result<Expr>) -> Result<Expr> {
+    fn vector_from(
+        &mut self,
+        ty: Type,
+        span: Span,
+        mut element: impl FnMut(&mut Self, Expr) -> Result<Expr>,
+    ) -> Result<Expr> {
         let element_type = self.types().inner(ty);
         let mut stores = Vec::new();
         for position in 0..self.types().length(ty).unwrap_or(0) {
             let index = self.int(position.into(), Type::INT, span);
             let value = element(self, index)?;
-            stores.push(Store { offset: position * self.types().size(element_type), bits: None, value: self.convert(value, element_type) });
+            stores.push(Store {
+                offset: position * self.types().size(element_type),
+                bits: None,
+                value: self.convert(value, element_type),
+            });
         }
         Ok(self.aggregate_of(ty, &stores, span))
     }
@@ -26,7 +35,10 @@ impl Checker<'_, '_> {
         let (mut stores, mut offset) = (Vec::<Store>::new(), 0);
         for index in 0..count {
             let value = self.generic_argument(call, index, Class::VECTOR)?;
-            if stores.first().is_some_and(|first| self.types().inner(self[first.value].ty) != self.types().inner(self[value].ty)) {
+            if stores
+                .first()
+                .is_some_and(|first| self.types().inner(self[first.value].ty) != self.types().inner(self[value].ty))
+            {
                 return Err(self.wrong_argument(call, index));
             }
             stores.push(Store { offset, bits: None, value });
@@ -68,7 +80,8 @@ impl Checker<'_, '_> {
         }
         let ty = self.unit.types.vector_of(element, indices.len() as u64 * self.types().size(element));
         let result = self.vector_from(ty, span, |check, position| {
-            let index = check.integer_constant(indices.next().copied().unwrap_or(position), "the index of an element")?;
+            let index =
+                check.integer_constant(indices.next().copied().unwrap_or(position), "the index of an element")?;
             if !(-1..length.into()).contains(&index) {
                 return Err(check.error(span, ("index {} is outside the vectors", index)));
             }
@@ -83,7 +96,8 @@ impl Checker<'_, '_> {
         let (vector, mut setup) = (self.value(vector)?, None);
         let source = self[vector].ty;
         let types = self.types();
-        if !types.is(source, Class::VECTOR) || !types.is(ty, Class::VECTOR) || types.length(source) != types.length(ty) {
+        if !types.is(source, Class::VECTOR) || !types.is(ty, Class::VECTOR) || types.length(source) != types.length(ty)
+        {
             return Err(self.error(span, ("cannot convert the elements of {} to make {}", source, ty)));
         }
         let vector = self.save(vector, &mut setup);

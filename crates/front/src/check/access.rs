@@ -52,9 +52,12 @@ impl Checker<'_, '_> {
             self.function.internal_uses.push((info.name, span));
         }
         if info.has(Traits::DEPRECATED) {
-            let reason = self.unit.details(entity).deprecation.map_or(String::new(), |text| format!(": {}", self.text(text)));
+            let reason =
+                self.unit.details(entity).deprecation.map_or(String::new(), |text| format!(": {}", self.text(text)));
             let message = format!("'{}' is deprecated{reason}", self.text(info.name));
-            self.report(Diagnostic::warning(Warning::DeprecatedDeclarations, span, message).note(info.span, "declared here"));
+            self.report(
+                Diagnostic::warning(Warning::DeprecatedDeclarations, span, message).note(info.span, "declared here"),
+            );
         }
     }
 
@@ -139,7 +142,9 @@ impl Checker<'_, '_> {
         let index = self.value(index)?;
         let (pointer, index) = if self[pointer].is(Class::POINTER) { (pointer, index) } else { (index, pointer) };
         if !self[pointer].is(Class::POINTER) {
-            return Err(self.error(span, ("subscripted value of type {} is neither an array nor a pointer", array_type)));
+            return Err(
+                self.error(span, ("subscripted value of type {} is neither an array nor a pointer", array_type))
+            );
         } else if !self[index].is(Class::INTEGER) {
             return Err(self.error(self[index].span, ("array subscript of type {} is not an integer", self[index].ty)));
         } else if self.pointee(pointer, Class::FUNCTION).is_some() {
@@ -230,7 +235,9 @@ impl Checker<'_, '_> {
             self.warn(Warning::SizeofArrayArgument, span, (message, self.body.locals[local].name, node.ty));
         }
         let size = self.size_of_type(node.ty, span)?;
-        let setup = node.is(Class::VARIABLE_SIZE).then(|| self.node(ExprKind::AddressOf(operand), self.known.void_pointer, span));
+        let setup = node
+            .is(Class::VARIABLE_SIZE)
+            .then(|| self.node(ExprKind::AddressOf(operand), self.known.void_pointer, span));
         Ok(self.after(setup, size))
     }
 

@@ -47,7 +47,11 @@ impl Checker<'_, '_> {
     #[inline]
     pub fn convert_for(&mut self, purpose: Purpose, value: Expr, ty: Type) -> Result<Expr> {
         let value = self.value(value)?;
-        if self[value].ty.unqualified() == ty.unqualified() { Ok(value) } else { self.convert_other_for(purpose, value, ty) }
+        if self[value].ty.unqualified() == ty.unqualified() {
+            Ok(value)
+        } else {
+            self.convert_other_for(purpose, value, ty)
+        }
     }
 
     fn convert_other_for(&mut self, purpose: Purpose, value: Expr, ty: Type) -> Result<Expr> {
@@ -70,7 +74,11 @@ impl Checker<'_, '_> {
             self.permissive(Warning::IntConversion, span, ("{} makes pointer from integer without a cast", conversion));
         } else if to.contains(Class::INTEGER) && from.contains(Class::POINTER) {
             if !to.contains(Class::BOOL) {
-                self.permissive(Warning::IntConversion, span, ("{} makes integer from pointer without a cast", conversion));
+                self.permissive(
+                    Warning::IntConversion,
+                    span,
+                    ("{} makes integer from pointer without a cast", conversion),
+                );
             }
         } else if self.types().compatible(ty.unqualified(), source.unqualified()) {
             return Ok(value);
@@ -91,7 +99,8 @@ impl Checker<'_, '_> {
         if matches!(purpose, Purpose::Argument(..)) && types.tag(*to).is_some_and(|tag| tag.transparent) {
             let accepts = |&member: &Type| {
                 let (wanted, given) = (types.inner(member), types.inner(*from));
-                let points_alike = types.compatible_unqualified(wanted, given) || [wanted, given].iter().any(|&ty| types.is(ty, Class::VOID));
+                let points_alike = types.compatible_unqualified(wanted, given)
+                    || [wanted, given].iter().any(|&ty| types.is(ty, Class::VOID));
                 types.compatible_unqualified(member, *from)
                     || types.is(member, Class::POINTER)
                         && (self.is_null_pointer_constant(value) || types.is(*from, Class::POINTER) && points_alike)
@@ -120,12 +129,21 @@ impl Checker<'_, '_> {
                 return self.pedantic(span, "ISO C forbids conversion between a function pointer and 'void *'");
             }
         } else if !types.compatible_unqualified(to, from) {
-            let are_integers = (types.class(to) & types.class(from)).contains(Class::INTEGER) && to.is_atomic() == from.is_atomic();
+            let are_integers =
+                (types.class(to) & types.class(from)).contains(Class::INTEGER) && to.is_atomic() == from.is_atomic();
             if !are_integers || self.unit.types.unsigned_partner(to) != self.unit.types.unsigned_partner(from) {
-                return self.permissive(Warning::IncompatiblePointerTypes, span, ("{} mixes incompatible pointer types", conversion));
+                return self.permissive(
+                    Warning::IncompatiblePointerTypes,
+                    span,
+                    ("{} mixes incompatible pointer types", conversion),
+                );
             } else if lost.is_empty() {
                 let warning = if self.warns(Warning::PointerSign) { Warning::PointerSign } else { Warning::Pedantic };
-                return self.tolerate(warning, span, ("{} mixes pointer targets that differ in signedness", conversion));
+                return self.tolerate(
+                    warning,
+                    span,
+                    ("{} mixes pointer targets that differ in signedness", conversion),
+                );
             }
         }
         if !lost.is_empty() && !classes.contains(Class::FUNCTION) {
@@ -157,7 +175,9 @@ impl Checker<'_, '_> {
             let what = match node.kind {
                 ExprKind::Local(local) => ("variable {}", self.body.locals[local].name).describe(self),
                 ExprKind::Global(entity) => ("variable {}", self.unit.entities[entity].name).describe(self),
-                ExprKind::Member(_, member) => ("member {}", self.types().member(member).name.unwrap_or(Name::EMPTY)).describe(self),
+                ExprKind::Member(_, member) => {
+                    ("member {}", self.types().member(member).name.unwrap_or(Name::EMPTY)).describe(self)
+                }
                 _ => "location".into(),
             };
             Err(self.error(span, ("{} of read-only {}", action, what)))
@@ -209,7 +229,14 @@ impl Checker<'_, '_> {
     }
 
     /// Spells `target op= value` out as `p = &target, *p = *p op value`.
-    fn modify_through_pointer(&mut self, op: BinaryOp, target: Expr, value: Expr, gives_old: bool, span: Span) -> Result<Expr> {
+    fn modify_through_pointer(
+        &mut self,
+        op: BinaryOp,
+        target: Expr,
+        value: Expr,
+        gives_old: bool,
+        span: Span,
+    ) -> Result<Expr> {
         let Node { ty, kind, .. } = self[target];
         if ty.is_atomic() && self[target].is(Class::ARITHMETIC) && self[value].is(Class::ARITHMETIC) {
             return Err(self.unsupported(span, "compound assignment that is both atomic and complex"));

@@ -192,7 +192,13 @@ impl Checker<'_, '_> {
     }
 
     /// Adds an attribute that takes arguments.
-    pub fn add_attribute(&mut self, attributes: &mut Attributes, attribute: Attribute, (name, span): (Name, Span), arguments: &[Argument]) -> Result<()> {
+    pub fn add_attribute(
+        &mut self,
+        attributes: &mut Attributes,
+        attribute: Attribute,
+        (name, span): (Name, Span),
+        arguments: &[Argument],
+    ) -> Result<()> {
         use Argument::{Expr, Word};
         let value = match (attribute, arguments) {
             (Attribute::Alias(AliasKind::WeakReference), []) => Valued::Alias(AliasKind::WeakReference, Name::EMPTY),
@@ -214,17 +220,24 @@ impl Checker<'_, '_> {
                     "scanf" | "gnu_scanf" => FormatStyle::Scanf,
                     _ => return Ok(()),
                 };
-                let mut position = |expr| self.integer_constant(expr, "the position of an argument").map(|value| value as u16);
+                let mut position =
+                    |expr| self.integer_constant(expr, "the position of an argument").map(|value| value as u16);
                 Valued::Format(Format { style, string: position(string)?, first: position(first)? })
             }
             (Attribute::Mode, &[Word(mode)]) => Valued::Mode(mode),
             (Attribute::Section, &[Expr(section)]) => Valued::Section(self.text_argument(section)?),
-            (Attribute::VectorSize, &[Expr(size)]) => Valued::VectorSize(self.integer_constant(size, "the size of a vector")? as u64),
+            (Attribute::VectorSize, &[Expr(size)]) => {
+                Valued::VectorSize(self.integer_constant(size, "the size of a vector")? as u64)
+            }
             (Attribute::Visibility, &[Expr(visibility)]) => Valued::Visibility(match self.literal_text(visibility) {
                 Some(b"default") => Visibility::Default,
                 Some(b"protected") => Visibility::Protected,
                 Some(b"hidden" | b"internal") => Visibility::Hidden,
-                _ => return Err(self.error(span, "visibility must be \"default\", \"hidden\", \"protected\" or \"internal\"")),
+                _ => {
+                    return Err(
+                        self.error(span, "visibility must be \"default\", \"hidden\", \"protected\" or \"internal\"")
+                    );
+                }
             }),
             _ => return Err(self.error(span, ("wrong arguments for attribute {}", name))),
         };
@@ -247,7 +260,11 @@ impl Checker<'_, '_> {
 
     fn cleanup_function(&mut self, name: Name, span: Span) -> Result<Entity> {
         match self.lookup(name) {
-            Some(super::scope::Meaning::Entity(entity)) if self.types().is(self.unit.entities[entity].ty, Class::FUNCTION) => Ok(entity),
+            Some(super::scope::Meaning::Entity(entity))
+                if self.types().is(self.unit.entities[entity].ty, Class::FUNCTION) =>
+            {
+                Ok(entity)
+            }
             _ => Err(self.error(span, ("cleanup argument {} is not a function", name))),
         }
     }
@@ -255,7 +272,9 @@ impl Checker<'_, '_> {
     /// C17 6.7.5p3. Zero asks for nothing.
     pub fn alignment(&mut self, expr: Expr) -> Result<u32> {
         match self.integer_constant(expr, "the requested alignment")? {
-            align if align > MAX_ALIGNMENT => Err(self.error(self[expr].span, ("requested alignment exceeds the maximum, {}", MAX_ALIGNMENT))),
+            align if align > MAX_ALIGNMENT => {
+                Err(self.error(self[expr].span, ("requested alignment exceeds the maximum, {}", MAX_ALIGNMENT)))
+            }
             align if align < 0 || align.count_ones() > 1 => {
                 Err(self.error(self[expr].span, ("requested alignment {} is not a positive power of 2", align)))
             }
@@ -319,7 +338,8 @@ impl Checker<'_, '_> {
     pub fn type_in_mode(&mut self, ty: Type, mode: Name, span: Span) -> Result<Type> {
         let types = self.types();
         let text = self.text(mode).trim_matches('_');
-        let integer = |size| types.integer_of_size(size, types.is(ty, Class::SIGNED)).filter(|_| types.is(ty, Class::INTEGER));
+        let integer =
+            |size| types.integer_of_size(size, types.is(ty, Class::SIGNED)).filter(|_| types.is(ty, Class::INTEGER));
         let floating = |found| types.is(ty, Class::FLOAT | Class::COMPLEX).then_some(found);
         let found = match text {
             "QI" | "byte" => integer(1),
@@ -375,7 +395,9 @@ impl Checker<'_, '_> {
             match value {
                 Valued::Alias(kind, target) => self.make_alias(entity, kind, target),
                 Valued::CallError(text) => details.call_error = Some(text),
-                Valued::Cleanup(_) => self.warn(Warning::Attributes, span, "'cleanup' applies only to automatic variables"),
+                Valued::Cleanup(_) => {
+                    self.warn(Warning::Attributes, span, "'cleanup' applies only to automatic variables")
+                }
                 Valued::Constructor(priority) => details.constructor = Some(priority),
                 Valued::Deprecation(text) => details.deprecation = Some(text),
                 Valued::Destructor(priority) => details.destructor = Some(priority),

@@ -13,30 +13,28 @@ use crate::unit::{Entity, Traits};
 use crate::{List, Result, Stop};
 
 impl Checker<'_, '_> {
-    /// The function that a callee names directly.
-    pub fn direct_callee(&self, callee: Expr) -> Option<Entity> {
-        let ExprKind::AddressOf(function) = self[callee].kind else { return None };
-        let ExprKind::Global(entity) = self[function].kind else { return None };
-        Some(entity)
-    }
-
     /// Calls `callee` with the arguments from `mark` on.
     pub fn call(&mut self, callee: Expr, mark: usize, span: Span) -> Result<Expr> {
         let callee = self.value(callee)?;
         let function = self.types().inner(self[callee].ty);
         let Some(signature) = self.types().signature(function).filter(|_| self[callee].is(Class::POINTER)) else {
-            return Err(self.error(span, ("called object of type {} is not a function or function pointer", self[callee].ty)));
+            return Err(
+                self.error(span, ("called object of type {} is not a function or function pointer", self[callee].ty))
+            );
         };
-        let entity = self.direct_callee(callee);
+        let entity = self.body.direct_callee(callee);
         let name = entity.map_or(Name::EMPTY, |entity| self.unit.entities[entity].name);
-        let (given, wanted) = (self.arguments.len() - mark, if signature.prototyped { signature.parameters.len() } else { 0 });
+        let (given, wanted) =
+            (self.arguments.len() - mark, if signature.prototyped { signature.parameters.len() } else { 0 });
         if given < wanted || given > wanted && signature.prototyped && !signature.variadic {
             return Err(self.wrong_argument_count(entity, signature, given, span));
         }
         for index in 0..given {
             let argument = self.arguments[mark + index];
             self.arguments[mark + index] = match self.types().parameters(signature).get(index) {
-                Some(&ty) if signature.prototyped => self.convert_for(Purpose::Argument(index as u32 + 1, name), argument, ty)?,
+                Some(&ty) if signature.prototyped => {
+                    self.convert_for(Purpose::Argument(index as u32 + 1, name), argument, ty)?
+                }
                 _ => self.promote_argument(argument)?,
             };
         }
@@ -44,7 +42,11 @@ impl Checker<'_, '_> {
         if !self.types().is(result, Class::COMPLETE | Class::VOID) {
             return Err(self.incomplete(span, "call of a function that returns", result));
         }
-        if name == self.known.alloca && given == 1 && self.language.builtins && self[self.arguments[mark]].is(Class::INTEGER) {
+        if name == self.known.alloca
+            && given == 1
+            && self.language.builtins
+            && self[self.arguments[mark]].is(Class::INTEGER)
+        {
             let size = self.arguments.swap_remove(mark);
             let address = self.build_alloca(size, self.types().layout.max_align.into(), span);
             return Ok(self.convert(address, result));
@@ -76,7 +78,12 @@ impl Checker<'_, '_> {
             return self.error(span, ("too {} arguments to function; {}", fault, counts));
         };
         let declared = if info.has(Traits::IMPLICIT) { Span::NONE } else { info.span };
-        self.error_with_note(span, ("too {} arguments to function {}; {}", fault, info.name, counts), declared, "declared here")
+        self.error_with_note(
+            span,
+            ("too {} arguments to function {}; {}", fault, info.name, counts),
+            declared,
+            "declared here",
+        )
     }
 
     /// Declares a function because it is called (C89 3.3.2.2). One of the standard library gets its true prototype.
@@ -87,18 +94,25 @@ impl Checker<'_, '_> {
         if !known.is_some_and(|entity| self.unit.entities[entity].has(Traits::IMPLICIT)) {
             self.report_implicit_function(name, row.map(|row| row.header), span);
         }
-        let entity = known.filter(|&entity| self.types().is(self.unit.entities[entity].ty, Class::FUNCTION)).unwrap_or_else(|| {
-            let entity = match row {
-                Some(row) => self.new_library_function(row, name, span),
-                None => {
-                    let signature = Signature { parameters: List::default(), variadic: false, prototyped: false, old_style_definition: false };
-                    let ty = self.unit.types.function(Type::INT, signature);
-                    self.new_entity(name, ty, Traits::IMPLICIT, span)
-                }
-            };
-            self.hidden_entities.insert(name, entity);
-            entity
-        });
+        let entity = known
+            .filter(|&entity| self.types().is(self.unit.entities[entity].ty, Class::FUNCTION))
+            .unwrap_or_else(|| {
+                let entity = match row {
+                    Some(row) => self.new_library_function(row, name, span),
+                    None => {
+                        let signature = Signature {
+                            parameters: List::default(),
+                            variadic: false,
+                            prototyped: false,
+                            old_style_definition: false,
+                        };
+                        let ty = self.unit.types.function(Type::INT, signature);
+                        self.new_entity(name, ty, Traits::IMPLICIT, span)
+                    }
+                };
+                self.hidden_entities.insert(name, entity);
+                entity
+            });
         self.bind(name, Meaning::Entity(entity), span);
         self.reference(entity, span)
     }
@@ -106,8 +120,13 @@ impl Checker<'_, '_> {
     fn report_implicit_function(&mut self, name: Name, header: Option<&str>, span: Span) {
         let warning = Warning::ImplicitFunctionDeclaration;
         let diagnostic = if let Some(header) = header {
-            let fault = if self.language.standard == Standard::C89 { Fault::Warning(warning) } else { Fault::Pedantic(warning) };
-            self.diagnostic(fault, span, ("implicit declaration of library function {}", name)).help(format!("add '#include <{header}>'"))
+            let fault = if self.language.standard == Standard::C89 {
+                Fault::Warning(warning)
+            } else {
+                Fault::Pedantic(warning)
+            };
+            self.diagnostic(fault, span, ("implicit declaration of library function {}", name))
+                .help(format!("add '#include <{header}>'"))
         } else if self.language.standard == Standard::C89 {
             return;
         } else {
@@ -117,7 +136,8 @@ impl Checker<'_, '_> {
                 Some(header) => format!("add '#include <{header}>'"),
                 None => "declare it before this call; for old code, -std=c89 or -fpermissive allows it".into(),
             };
-            self.diagnostic(Fault::Permissive(warning), span, ("implicit declaration of function {}{}", name, hint)).help(help)
+            self.diagnostic(Fault::Permissive(warning), span, ("implicit declaration of function {}{}", name, hint))
+                .help(help)
         };
         self.report(diagnostic);
     }

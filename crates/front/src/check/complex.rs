@@ -30,7 +30,9 @@ impl Checker<'_, '_> {
     pub fn complex_part(&mut self, part: Part, operand: Expr, span: Span) -> Result<Expr> {
         let Node { ty, class, kind, flags, .. } = self[operand];
         Ok(match (kind, part) {
-            _ if !class.intersects(Class::ARITHMETIC) => return Err(self.error(span, ("{} has no real and imaginary parts", ty))),
+            _ if !class.intersects(Class::ARITHMETIC) => {
+                return Err(self.error(span, ("{} has no real and imaginary parts", ty)));
+            }
             (ExprKind::Pair(real, _), Part::Real) if self.is_constant(operand) => real,
             (ExprKind::Pair(_, imaginary), Part::Imaginary) if self.is_constant(operand) => imaginary,
             _ if class.contains(Class::COMPLEX) => {
@@ -75,7 +77,11 @@ impl Checker<'_, '_> {
         let mut setup = None;
         let parts = self.parts(operand, self.types().real_part(ty), &mut setup);
         let (real, imaginary) = self.both_parts(parts);
-        let result = if self.types().is(ty, Class::COMPLEX) { self.node(ExprKind::Pair(real, imaginary), ty, span) } else { real };
+        let result = if self.types().is(ty, Class::COMPLEX) {
+            self.node(ExprKind::Pair(real, imaginary), ty, span)
+        } else {
+            real
+        };
         self.after(setup, result)
     }
 
@@ -134,17 +140,20 @@ impl Checker<'_, '_> {
     fn complex_product(&mut self, op: BinaryOp, parts: [Expr; 4], setup: &mut Option<Expr>, span: Span) -> Expr {
         let [a, b, c, d] = parts;
         let mut combine = |op, (w, x), (y, z)| {
-            let (first, second) = (self.build_binary(BinaryOp::Multiply, w, x, span), self.build_binary(BinaryOp::Multiply, y, z, span));
+            let (first, second) =
+                (self.build_binary(BinaryOp::Multiply, w, x, span), self.build_binary(BinaryOp::Multiply, y, z, span));
             self.build_binary(op, first, second, span)
         };
         let (real, imaginary) = if op == BinaryOp::Multiply {
             (combine(BinaryOp::Subtract, (a, c), (b, d)), combine(BinaryOp::Add, (a, d), (b, c)))
         } else {
-            let (real, imaginary) = (combine(BinaryOp::Add, (a, c), (b, d)), combine(BinaryOp::Subtract, (b, c), (a, d)));
+            let (real, imaginary) =
+                (combine(BinaryOp::Add, (a, c), (b, d)), combine(BinaryOp::Subtract, (b, c), (a, d)));
             let norm = combine(BinaryOp::Add, (c, c), (d, d));
             (self.build_binary(op, real, norm, span), self.build_binary(op, imaginary, norm, span))
         };
-        let is_finite = |part| self.real(part).is_some_and(|number| number.compare(number).is_some() && !number.is_infinite());
+        let is_finite =
+            |part| self.real(part).is_some_and(|number| number.compare(number).is_some() && !number.is_infinite());
         let is_exact_enough = op == BinaryOp::Multiply && is_finite(real) && is_finite(imaginary);
         if !self[a].is(Class::FLOAT) || is_exact_enough || self.function.needs_constants() {
             return self.pair(real, imaginary, span);

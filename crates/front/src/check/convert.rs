@@ -66,7 +66,9 @@ impl Checker<'_, '_> {
         while self[expr].has(NodeFlags::BIT_FIELD) {
             match self[expr].kind {
                 ExprKind::Member(_, member) => return self.types().member(member).bits,
-                ExprKind::Assign(inner, _) | ExprKind::Modify { target: inner, .. } | ExprKind::Comma(_, inner) => expr = inner,
+                ExprKind::Assign(inner, _) | ExprKind::Modify { target: inner, .. } | ExprKind::Comma(_, inner) => {
+                    expr = inner
+                }
                 _ => break,
             }
         }
@@ -216,7 +218,8 @@ impl Checker<'_, '_> {
             self.pedantic(span, "ISO C forbids casting a structure or union to its own type");
             return Ok(self.rvalue(operand, ty, span));
         }
-        let fits = |member: &crate::types::Member| member.bits.is_none() && types.compatible_unqualified(member.ty, source);
+        let fits =
+            |member: &crate::types::Member| member.bits.is_none() && types.compatible_unqualified(member.ty, source);
         if !types.is_union(ty) || !types.members(ty).iter().any(fits) {
             return Err(self.error(span, ("cannot cast from {} to {}", source, ty)));
         }

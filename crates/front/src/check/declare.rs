@@ -31,7 +31,8 @@ bitflags! {
 impl Storage {
     /// The first keyword in the set.
     pub fn keyword(self) -> &'static str {
-        let keywords = ["typedef", "extern", "static", "auto", "register", "_Thread_local", "constexpr", "inline", "_Noreturn"];
+        let keywords =
+            ["typedef", "extern", "static", "auto", "register", "_Thread_local", "constexpr", "inline", "_Noreturn"];
         keywords[self.bits().trailing_zeros() as usize]
     }
 }
@@ -71,9 +72,14 @@ impl Checker<'_, '_> {
         }
         if storage.intersects(Storage::INLINE | Storage::NORETURN) {
             let keyword = (storage & (Storage::INLINE | Storage::NORETURN)).keyword();
-            self.tolerate(Warning::Other, declarator.span, ("{} is not a function, but is declared '{}'", declarator.name, keyword));
+            self.tolerate(
+                Warning::Other,
+                declarator.span,
+                ("{} is not a function, but is declared '{}'", declarator.name, keyword),
+            );
         }
-        let is_static = storage.intersects(Storage::EXTERN | Storage::STATIC | Storage::THREAD_LOCAL | Storage::CONSTEXPR);
+        let is_static =
+            storage.intersects(Storage::EXTERN | Storage::STATIC | Storage::THREAD_LOCAL | Storage::CONSTEXPR);
         if storage.contains(Storage::TYPEDEF) {
             self.declare_typedef(declarator);
             Ok(Declared::Typedef)
@@ -110,7 +116,9 @@ impl Checker<'_, '_> {
     /// Refuses a second declaration, in one scope, of a name without linkage (C17 6.7p3).
     #[inline]
     pub fn check_new_name(&mut self, name: Name, span: Span) {
-        if let Some(earlier) = self.lookup_here(name, Space::Ordinary).filter(|earlier| earlier.meaning != Meaning::Invalid) {
+        if let Some(earlier) =
+            self.lookup_here(name, Space::Ordinary).filter(|earlier| earlier.meaning != Meaning::Invalid)
+        {
             self.error_with_note(span, ("redeclaration of {}", name), earlier.span, "previously declared here");
         }
     }
@@ -122,8 +130,15 @@ impl Checker<'_, '_> {
             ty = self.attributed_type(ty, attributes);
         }
         match self.lookup_here(name, Space::Ordinary).map(|earlier| (earlier.meaning, earlier.span)) {
-            Some((Meaning::Typedef(old), earlier)) if !self.types().compatible(old, ty) || self.types().size(old) != self.types().size(ty) => {
-                self.error_with_note(span, ("conflicting types for {}; have {}", name, ty), earlier, ("previously declared as {}", old));
+            Some((Meaning::Typedef(old), earlier))
+                if !self.types().compatible(old, ty) || self.types().size(old) != self.types().size(ty) =>
+            {
+                self.error_with_note(
+                    span,
+                    ("conflicting types for {}; have {}", name, ty),
+                    earlier,
+                    ("previously declared as {}", old),
+                );
             }
             Some((Meaning::Typedef(_), _)) if !self.types().is(ty, Class::VARIABLY_MODIFIED) => {
                 self.since(Standard::C11, span, "redefinition of a typedef");
@@ -192,7 +207,11 @@ impl Checker<'_, '_> {
 
     /// An object of incomplete type must be an array whose initialiser gives its length (C17 6.7p7, 6.7.9p3).
     #[cold]
-    pub fn check_completable(&mut self, &Declarator { name, span, ty, .. }: &Declarator, is_initialized: bool) -> Result<()> {
+    pub fn check_completable(
+        &mut self,
+        &Declarator { name, span, ty, .. }: &Declarator,
+        is_initialized: bool,
+    ) -> Result<()> {
         match self.types().kind(ty) {
             Kind::Array(Length::Unknown) if is_initialized => Ok(()),
             Kind::Array(_) => Err(self.error(span, ("array size missing in {}", name))),
@@ -242,7 +261,10 @@ impl Checker<'_, '_> {
         if let Some(&binding) = self.scopes.innermost().iter().find(|binding| is_foreign(binding.meaning))
             && self.language.standard < Standard::C23
         {
-            self.pedantic(binding.span, ("{} is declared in a 'for' loop, but is not an automatic variable", binding.name));
+            self.pedantic(
+                binding.span,
+                ("{} is declared in a 'for' loop, but is not an automatic variable", binding.name),
+            );
         }
     }
 
@@ -269,7 +291,10 @@ impl Checker<'_, '_> {
     pub fn static_assertion(&mut self, condition: Expr, message: Option<Expr>, span: Span) -> Result<()> {
         self.since(Standard::C11, span, "'_Static_assert'");
         if self.integer_constant(condition, "the expression in a static assertion")? == 0 {
-            match message.and_then(|message| self.literal_text(message)).map(|text| String::from_utf8_lossy(text).into_owned()) {
+            match message
+                .and_then(|message| self.literal_text(message))
+                .map(|text| String::from_utf8_lossy(text).into_owned())
+            {
                 Some(text) => self.error(span, ("static assertion failed: \"{}\"", text)),
                 None => self.error(span, "static assertion failed"),
             };

@@ -52,7 +52,8 @@ impl Checker<'_, '_> {
                 self.warn(Warning::Vla, node.span, "variable-length array is used");
                 let size_t = self.types().size_t;
                 let local = self.new_local(Name::EMPTY, size_t, crate::tree::LocalFlags::empty(), node.span);
-                let (hidden, length) = (self.lvalue(ExprKind::Local(local), size_t, node.span), self.convert(length, size_t));
+                let (hidden, length) =
+                    (self.lvalue(ExprKind::Local(local), size_t, node.span), self.convert(length, size_t));
                 let assignment = self.node(ExprKind::Assign(hidden, length), size_t, node.span);
                 self.pending_lengths.push(assignment);
                 Ok(Length::Variable(Some(local)))
@@ -116,7 +117,9 @@ impl Checker<'_, '_> {
         let most = self.types().layout.int128.map_or(64, |_| 128);
         self.since(Standard::C23, span, "'_BitInt'");
         if !(1 + i128::from(signed)..=most).contains(&width) {
-            return Err(self.error(span, ("the width of this '_BitInt' must be from {} to {}", 1 + i128::from(signed), most)));
+            return Err(
+                self.error(span, ("the width of this '_BitInt' must be from {} to {}", 1 + i128::from(signed), most))
+            );
         }
         Ok(self.unit.types.bit_int(width as u32, signed))
     }

@@ -39,11 +39,17 @@ impl Checker<'_, '_> {
         // C17 6.7.4p7. GNU C89 reads `extern inline` and plain `inline` the other way round.
         let info = &mut self.unit.entities[entity];
         let (is_inline, is_extern) = (storage.contains(Storage::INLINE), storage.contains(Storage::EXTERN));
-        let is_gnu = info.has(Traits::GNU_INLINE) || self.language.gnu89_inline || self.language.standard == Standard::C89;
-        let exports = if is_gnu { !is_extern && is_inline || !is_inline && is_definition } else { at_file_scope && (is_extern || !is_inline) };
+        let is_gnu =
+            info.has(Traits::GNU_INLINE) || self.language.gnu89_inline || self.language.standard == Standard::C89;
+        let exports = if is_gnu {
+            !is_extern && is_inline || !is_inline && is_definition
+        } else {
+            at_file_scope && (is_extern || !is_inline)
+        };
         if is_gnu && is_inline {
             info.traits |= Traits::GNU_INLINE;
-            info.traits.set(Traits::EXPORTS_BODY, info.traits.contains(Traits::EXPORTS_BODY | Traits::DEFINED) || exports);
+            info.traits
+                .set(Traits::EXPORTS_BODY, info.traits.contains(Traits::EXPORTS_BODY | Traits::DEFINED) || exports);
         } else if exports {
             info.traits |= Traits::EXPORTS_BODY;
         }
@@ -81,13 +87,19 @@ impl Checker<'_, '_> {
     }
 
     /// C17 6.7.1p3, 6.7.9p5 and 6.9p2.
-    fn check_static_storage(&mut self, &Declarator { name, span, ty, storage, label, .. }: &Declarator, is_initialized: bool) -> Result<()> {
+    fn check_static_storage(
+        &mut self,
+        &Declarator { name, span, ty, storage, label, .. }: &Declarator,
+        is_initialized: bool,
+    ) -> Result<()> {
         let (at_file_scope, is_extern) = (self.scopes.is_file_scope(), storage.contains(Storage::EXTERN));
         if at_file_scope && storage.contains(Storage::REGISTER) && label != Name::EMPTY {
             return Err(self.unsupported(span, "global register variables"));
         } else if at_file_scope && storage.intersects(Storage::AUTO | Storage::REGISTER) {
             self.error(span, ("file-scope declaration of {} specifies '{}'", name, storage.keyword()));
-        } else if !at_file_scope && storage & (Storage::THREAD_LOCAL | Storage::STATIC | Storage::EXTERN) == Storage::THREAD_LOCAL {
+        } else if !at_file_scope
+            && storage & (Storage::THREAD_LOCAL | Storage::STATIC | Storage::EXTERN) == Storage::THREAD_LOCAL
+        {
             self.error(span, ("the thread-local variable {} in a function must be 'static' or 'extern'", name));
         } else if storage.contains(Storage::CONSTEXPR) && !is_initialized {
             return Err(self.error(span, ("the 'constexpr' object {} needs an initializer", name)));
@@ -135,10 +147,21 @@ impl Checker<'_, '_> {
 
     #[cold]
     fn different_kind(&mut self, name: Name, span: Span, earlier: Span) -> Stop {
-        self.error_with_note(span, ("{} redeclared as a different kind of symbol", name), earlier, "previously declared here")
+        self.error_with_note(
+            span,
+            ("{} redeclared as a different kind of symbol", name),
+            earlier,
+            "previously declared here",
+        )
     }
 
-    fn redeclare(&mut self, entity: Entity, declarator: &Declarator, traits: Traits, is_definition: bool) -> Result<()> {
+    fn redeclare(
+        &mut self,
+        entity: Entity,
+        declarator: &Declarator,
+        traits: Traits,
+        is_definition: bool,
+    ) -> Result<()> {
         let Declarator { name, span, ty, storage, .. } = *declarator;
         let old = self.unit.entities[entity];
         let is_function = self.types().is(ty, Class::FUNCTION);
@@ -187,14 +210,17 @@ impl Checker<'_, '_> {
             self.warn(Warning::BuiltinDeclarationMismatch, span, message);
             return Ok(ty);
         }
-        let how = if old.has(Traits::IMPLICIT) { "implicitly declared by this call" } else { "previously declared here" };
+        let how =
+            if old.has(Traits::IMPLICIT) { "implicitly declared by this call" } else { "previously declared here" };
         Err(self.error_with_note(span, message, old.span, ("{} with type {}", how, old.ty)))
     }
 
     /// GNU C lets a prototype with narrow parameters precede an old-style definition that has the same ones.
     fn old_style_definition_matches(&self, prototype: Type, definition: Type) -> bool {
         let types = self.types();
-        let (Some(first), Some(second)) = (types.signature(prototype), types.signature(definition)) else { return false };
+        let (Some(first), Some(second)) = (types.signature(prototype), types.signature(definition)) else {
+            return false;
+        };
         let (declared, promoted) = (types.parameters(first), types.parameters(second));
         first.prototyped
             && second.old_style_definition
@@ -255,8 +281,12 @@ impl Checker<'_, '_> {
     /// What waits for the end of the translation unit (C17 6.9p3, 6.9.2).
     pub fn finish_unit(&mut self) {
         for (name, target, span) in std::mem::take(&mut self.pragmas.weak) {
-            let aliased = target.and_then(|target| self.entity_out_of_scope(target)).map(|aliased| self.unit.entities[aliased].ty);
-            let Some(entity) = self.entity_out_of_scope(name).or_else(|| Some(self.new_entity(name, aliased?, Traits::empty(), span))) else {
+            let aliased = target
+                .and_then(|target| self.entity_out_of_scope(target))
+                .map(|aliased| self.unit.entities[aliased].ty);
+            let Some(entity) =
+                self.entity_out_of_scope(name).or_else(|| Some(self.new_entity(name, aliased?, Traits::empty(), span)))
+            else {
                 continue;
             };
             self.unit.entities[entity].traits |= Traits::WEAK;

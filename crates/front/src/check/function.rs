@@ -9,7 +9,9 @@ use super::Checker;
 use super::assign::Purpose;
 use super::declare::Declarator;
 use super::scope::{Meaning, Space};
-use crate::tree::{Case, Expr, ExprKind, Function, Guard, GuardInfo, GuardKind, Label, LabelInfo, Local, LocalFlags, Stmt, StmtKind};
+use crate::tree::{
+    Case, Expr, ExprKind, Function, Guard, GuardInfo, GuardKind, Label, LabelInfo, Local, LocalFlags, Stmt, StmtKind,
+};
 use crate::types::{Class, Qualifiers, Signature, Type};
 use crate::unit::{Entity, Traits};
 use crate::{List, Result};
@@ -66,7 +68,8 @@ impl FunctionState {
 impl Checker<'_, '_> {
     /// The parameters among the locals that one parameter list made.
     pub fn parameters_among(&mut self, locals: Range<u32>) -> List<Local> {
-        let locals = locals.map(Local::from_u32).filter(|&local| self.body.locals[local].flags.contains(LocalFlags::PARAMETER));
+        let locals =
+            locals.map(Local::from_u32).filter(|&local| self.body.locals[local].flags.contains(LocalFlags::PARAMETER));
         let parameters: smallvec::SmallVec<[Local; 16]> = locals.collect();
         self.body.parameters.add(&parameters)
     }
@@ -116,7 +119,8 @@ impl Checker<'_, '_> {
         info.traits |= Traits::DEFINED;
         let info = *info;
         let state = &mut self.function;
-        (state.entity, state.result, state.guard, state.loops) = (Some(entity), self.unit.types.inner(info.ty), None, 0);
+        (state.entity, state.result, state.guard, state.loops) =
+            (Some(entity), self.unit.types.inner(info.ty), None, 0);
         state.is_inline_definition = !info.has(Traits::EXPORTS_BODY | Traits::INTERNAL | Traits::GNU_INLINE);
         if !self.types().is(self.function.result, Class::COMPLETE | Class::VOID) {
             self.incomplete(span, "function returns", self.function.result);
@@ -125,7 +129,11 @@ impl Checker<'_, '_> {
         for index in 0..parameters.len() {
             let parameter = self.body.locals[self.body.parameters[parameters][index]];
             if !self.types().is(parameter.ty, Class::COMPLETE) {
-                self.incomplete(parameter.span, &format!("parameter '{}' has", self.text(parameter.name)), parameter.ty);
+                self.incomplete(
+                    parameter.span,
+                    &format!("parameter '{}' has", self.text(parameter.name)),
+                    parameter.ty,
+                );
             } else if parameter.name == Name::EMPTY {
                 self.since(Standard::C23, parameter.span, "omitting parameter names in function definitions");
             }
@@ -236,8 +244,12 @@ impl Checker<'_, '_> {
     fn check_labels(&mut self) {
         for label in self.body.labels.keys() {
             match self.body.labels[label] {
-                LabelInfo { name, span, used: true, defined: false, .. } => _ = self.error(span, ("label {} used but not defined", name)),
-                LabelInfo { name, span, used: false, .. } => self.warn(Warning::UnusedLabel, span, ("label {} defined but not used", name)),
+                LabelInfo { name, span, used: true, defined: false, .. } => {
+                    _ = self.error(span, ("label {} used but not defined", name))
+                }
+                LabelInfo { name, span, used: false, .. } => {
+                    self.warn(Warning::UnusedLabel, span, ("label {} defined but not used", name))
+                }
                 _ => {}
             }
         }
@@ -253,7 +265,9 @@ impl Checker<'_, '_> {
             let what = match entered.kind {
                 GuardKind::Cleanup(_) => None,
                 GuardKind::StatementExpression => Some("a statement expression"),
-                GuardKind::Stack(_) | GuardKind::VariablyModified => Some("the scope of an identifier with variably modified type"),
+                GuardKind::Stack(_) | GuardKind::VariablyModified => {
+                    Some("the scope of an identifier with variably modified type")
+                }
             };
             if let Some(what) = what {
                 self.error_with_note(span, ("{} into {}", jump, what), entered.span, "it starts here");
@@ -273,7 +287,13 @@ impl Checker<'_, '_> {
         let value = value.unwrap_or_else(|| self.int(0, Type::LLONG, span));
         let (narrow, promoted) = (self[value].ty, self.promote(value));
         let (first_case, guard) = (self.function.cases.len(), self.function.guard);
-        self.function.switches.push(OpenSwitch { ty: self[promoted].ty.unqualified(), narrow, first_case, default: None, guard });
+        self.function.switches.push(OpenSwitch {
+            ty: self[promoted].ty.unqualified(),
+            narrow,
+            first_case,
+            default: None,
+            guard,
+        });
         promoted
     }
 
@@ -297,7 +317,9 @@ impl Checker<'_, '_> {
         let label = self.switch_label("case", span)?;
         let Some(&OpenSwitch { ty, narrow, .. }) = self.function.switches.last() else { return Ok(()) };
         let (width, signed) = (self.types().width(ty), self.types().is(ty, Class::SIGNED));
-        let mut read = |expr| self.integer_constant(expr, "the case label").map(|value| crate::constant::wrap(value, width, signed));
+        let mut read = |expr| {
+            self.integer_constant(expr, "the case label").map(|value| crate::constant::wrap(value, width, signed))
+        };
         let low = read(low)?;
         let high = high.map_or(Ok(low), read)?;
         if high < low {
@@ -313,7 +335,12 @@ impl Checker<'_, '_> {
     pub fn default_label(&mut self, span: Span) -> Result<()> {
         let label = self.switch_label("default", span)?;
         if let Some(earlier) = self.function.switches.last_mut().and_then(|switch| switch.default.replace(label)) {
-            self.error_with_note(span, "multiple default labels in one switch", self.body.labels[earlier].span, "this is the first");
+            self.error_with_note(
+                span,
+                "multiple default labels in one switch",
+                self.body.labels[earlier].span,
+                "this is the first",
+            );
         }
         Ok(())
     }
@@ -326,7 +353,8 @@ impl Checker<'_, '_> {
         for index in 1..cases.len() {
             let (a, b) = (self.body.cases[cases][index - 1], self.body.cases[cases][index]);
             if b.low <= a.high {
-                let (first, second) = (self.body.labels[a.label.min(b.label)].span, self.body.labels[a.label.max(b.label)].span);
+                let (first, second) =
+                    (self.body.labels[a.label.min(b.label)].span, self.body.labels[a.label.max(b.label)].span);
                 self.error_with_note(second, ("duplicate case value {}", b.low), first, "previously used here");
             }
         }
@@ -350,8 +378,14 @@ impl Checker<'_, '_> {
             }
             Some(value) => {
                 match self[value].is(Class::VOID) {
-                    true => self.pedantic(span, "ISO C forbids 'return' with an expression in a function returning void"),
-                    false => self.permissive(Warning::ReturnMismatch, span, "'return' with a value, in a function returning void"),
+                    true => {
+                        self.pedantic(span, "ISO C forbids 'return' with an expression in a function returning void")
+                    }
+                    false => self.permissive(
+                        Warning::ReturnMismatch,
+                        span,
+                        "'return' with a value, in a function returning void",
+                    ),
                 }
                 let value = self.value_or_void(value)?;
                 self.emit(StmtKind::Expr(value), span);
@@ -359,7 +393,11 @@ impl Checker<'_, '_> {
             }
             None => {
                 if !returns_void && self.language.standard > Standard::C89 {
-                    self.permissive(Warning::ReturnMismatch, span, "'return' with no value, in a function returning non-void");
+                    self.permissive(
+                        Warning::ReturnMismatch,
+                        span,
+                        "'return' with no value, in a function returning non-void",
+                    );
                 }
                 None
             }

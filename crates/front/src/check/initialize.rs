@@ -87,7 +87,10 @@ impl Initialization {
         let ranges = self.ranges.clone();
         let first = last - ranges.iter().map(|(count, stride)| (count - 1) * stride).sum::<u64>();
         (0..ranges.iter().map(|range| range.0).product()).map(move |number: u64| {
-            let digits = ranges.iter().rev().scan(number, |rest, &(count, stride)| Some(std::mem::replace(rest, *rest / count) % count * stride));
+            let digits = ranges
+                .iter()
+                .rev()
+                .scan(number, |rest, &(count, stride)| Some(std::mem::replace(rest, *rest / count) % count * stride));
             first + digits.sum::<u64>()
         })
     }
@@ -118,7 +121,8 @@ impl Checker<'_, '_> {
         state.stores.retain(|store| {
             // A string is overridden one character at a time, by the later store.
             let is_string = matches!(self[store.value].kind, ExprKind::String(_));
-            let end = store.offset + store.bits.map_or(self.types().size(self[store.value].ty), |bits| bits.unit.into());
+            let end =
+                store.offset + store.bits.map_or(self.types().size(self[store.value].ty), |bits| bits.unit.into());
             let is_covered = offset <= store.offset && end <= offset + size;
             !is_covered && (is_string || store.bits.is_some() || end <= offset || offset + size <= store.offset)
         });
@@ -140,7 +144,11 @@ impl Checker<'_, '_> {
                 let members = types.members(ty).get(index as usize..)?;
                 let skipped = members.iter().position(|member| !member.is_padding())?;
                 frame.index += skipped as u64;
-                Some(Subobject { ty: members[skipped].ty, offset: offset + members[skipped].offset, bits: members[skipped].bits })
+                Some(Subobject {
+                    ty: members[skipped].ty,
+                    offset: offset + members[skipped].offset,
+                    bits: members[skipped].bits,
+                })
             }
             _ => (index == 0).then_some(frame.object),
         }
@@ -191,7 +199,8 @@ impl Checker<'_, '_> {
     pub fn designate_member(&mut self, state: &mut Initialization, name: Name, span: Span) -> Result<()> {
         while let Some(frame) = state.frames.last_mut() {
             let object = frame.object;
-            let (member, position) = self.types().find_member(object.ty, name).ok_or_else(|| self.no_member_in(object.ty, name, span))?;
+            let (member, position) =
+                self.types().find_member(object.ty, name).ok_or_else(|| self.no_member_in(object.ty, name, span))?;
             frame.index = position as u64;
             if self.types().is_union(object.ty) {
                 let previous = state.active_members.insert((object.offset, object.ty), position as u64);
@@ -208,8 +217,16 @@ impl Checker<'_, '_> {
     }
 
     /// `[low]` or `[low ... high]` (C17 6.7.9p6).
-    pub fn designate_element(&mut self, state: &mut Initialization, low: Expr, high: Option<Expr>, span: Span) -> Result<()> {
-        let Some(frame) = state.frames.last_mut().filter(|frame| self.types().is(frame.object.ty, Class::ARRAY | Class::VECTOR)) else {
+    pub fn designate_element(
+        &mut self,
+        state: &mut Initialization,
+        low: Expr,
+        high: Option<Expr>,
+        span: Span,
+    ) -> Result<()> {
+        let Some(frame) =
+            state.frames.last_mut().filter(|frame| self.types().is(frame.object.ty, Class::ARRAY | Class::VECTOR))
+        else {
             return Err(self.error(span, "array index in the initializer of something that is not an array"));
         };
         let low = self.integer_constant(low, "the array index in an initializer")?;
@@ -230,12 +247,20 @@ impl Checker<'_, '_> {
 
     /// Whether `value` is a string literal that can initialise an array of type `ty` (C17 6.7.9p14, p15).
     fn is_string_for(&self, ty: Type, value: Expr) -> bool {
-        matches!(self[value].kind, ExprKind::String(_)) && self.types().is(ty, Class::ARRAY) && self.types().is(self.types().inner(ty), Class::INTEGER)
+        matches!(self[value].kind, ExprKind::String(_))
+            && self.types().is(ty, Class::ARRAY)
+            && self.types().is(self.types().inner(ty), Class::INTEGER)
     }
 
     /// Initialises `object`, or, where braces are left out, its first scalar (C17 6.7.9p20).
     #[inline]
-    pub fn initialize_element(&mut self, state: &mut Initialization, braces: Braces, mut object: Subobject, value: Expr) -> Result<()> {
+    pub fn initialize_element(
+        &mut self,
+        state: &mut Initialization,
+        braces: Braces,
+        mut object: Subobject,
+        value: Expr,
+    ) -> Result<()> {
         if let (ExprKind::String(_), [.., frame]) = (self[value].kind, &mut state.frames[..])
             && frame.index == 0
             && self.is_string_for(frame.object.ty, value)
@@ -244,8 +269,12 @@ impl Checker<'_, '_> {
             let array = frame.object;
             return self.initialize_object(state, array, value);
         }
-        while self.types().is(object.ty, Class::AGGREGATE | Class::VECTOR) && !self.initializes_whole(object.ty, value) {
-            if state.frames.len() == braces.frames + 1 && self.warns(Warning::MissingBraces) && self[value].kind != ExprKind::Int(0) {
+        while self.types().is(object.ty, Class::AGGREGATE | Class::VECTOR) && !self.initializes_whole(object.ty, value)
+        {
+            if state.frames.len() == braces.frames + 1
+                && self.warns(Warning::MissingBraces)
+                && self[value].kind != ExprKind::Int(0)
+            {
                 self.warn(Warning::MissingBraces, self[value].span, "missing braces around initializer");
             }
             state.frames.push(Frame { object, index: 0 });
@@ -259,7 +288,8 @@ impl Checker<'_, '_> {
     }
 
     fn initializes_whole(&self, ty: Type, value: Expr) -> bool {
-        let is_decaying = self[value].is(Class::ARRAY) && !matches!(self[value].kind, ExprKind::Global(entity) if self.unit.entities[entity].name == Name::EMPTY);
+        let is_decaying = self[value].is(Class::ARRAY)
+            && !matches!(self[value].kind, ExprKind::Global(entity) if self.unit.entities[entity].name == Name::EMPTY);
         self.is_string_for(ty, value)
             || self.types().is(ty, Class::VECTOR) && self[value].is(Class::VECTOR)
             || !is_decaying && self.types().compatible(ty.unqualified(), self[value].ty.unqualified())
@@ -305,7 +335,10 @@ impl Checker<'_, '_> {
             let help = "an array is initialized with a list in braces, or with a string literal";
             return Err(self.error_with_help(span, ("invalid initializer for an array of type {}", object.ty), help));
         } else if !are_characters && !types.compatible(element, given_element) {
-            return Err(self.error(span, ("cannot initialize an array of {} from a string literal of {}", element, given_element)));
+            return Err(self.error(
+                span,
+                ("cannot initialize an array of {} from a string literal of {}", element, given_element),
+            ));
         }
         let given = types.length(ty).unwrap_or(0);
         let Some(length) = types.length(object.ty) else {
@@ -377,13 +410,17 @@ impl Checker<'_, '_> {
             ExprKind::Convert(inner) | ExprKind::Reinterpret(inner) if !class.intersects(Class::SCALAR) => {
                 self.write_constant(image, object, inner)?;
             }
-            ExprKind::CompoundLiteral(_, id) if self.body.initializers[id].image.is_none() && !class.intersects(Class::SCALAR) => {
+            ExprKind::CompoundLiteral(_, id)
+                if self.body.initializers[id].image.is_none() && !class.intersects(Class::SCALAR) =>
+            {
                 for Store { offset, bits, value } in self.body.stores[self.body.initializers[id].stores].to_vec() {
                     self.write_constant(image, Subobject { bits, ..part(offset, self[value].ty) }, value)?;
                 }
             }
             _ if !class.intersects(Class::SCALAR) => {
-                let contents = self.aggregate_contents(value).ok_or_else(|| self.error(span, "initializer element is not constant"))?;
+                let contents = self
+                    .aggregate_contents(value)
+                    .ok_or_else(|| self.error(span, "initializer element is not constant"))?;
                 self.pedantic(span, "initializer element is not a constant expression");
                 image.copy(object.offset, &contents, 0..size);
             }
@@ -409,10 +446,16 @@ impl Checker<'_, '_> {
             }
             return self.array_type(self.types().element(ty), Length::Fixed(state.length), Name::EMPTY, span);
         } else if state.length > 0 {
-            let outermost = self.types().members(ty).last().filter(|_| self.types().tag(ty).is_some_and(|tag| tag.has_flexible_array));
+            let outermost = self
+                .types()
+                .members(ty)
+                .last()
+                .filter(|_| self.types().tag(ty).is_some_and(|tag| tag.has_flexible_array));
             match outermost {
                 None => return Err(self.error(span, "initialization of a flexible array member in a nested context")),
-                Some(_) if !state.is_static => return Err(self.error(span, "non-static initialization of a flexible array member")),
+                Some(_) if !state.is_static => {
+                    return Err(self.error(span, "non-static initialization of a flexible array member"));
+                }
                 Some(_) => self.pedantic(span, "initialization of a flexible array member"),
             }
         }

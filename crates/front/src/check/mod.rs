@@ -186,12 +186,6 @@ impl<'p, 'a> Checker<'p, 'a> {
         self.node_with(kind, ty, NodeFlags::LVALUE, span)
     }
 
-    /// An expression that does nothing and has no value.
-    pub fn nothing(&mut self, span: Span) -> Expr {
-        let zero = self.int(0, Type::INT, span);
-        self.node(ExprKind::Convert(zero), Type::VOID, span)
-    }
-
     #[inline]
     pub fn emit(&mut self, kind: StmtKind, span: Span) {
         self.statements.push(Stmt { kind, span });

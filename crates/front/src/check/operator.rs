@@ -78,10 +78,15 @@ impl Checker<'_, '_> {
             BinaryOp::Add | BinaryOp::Subtract if a.contains(Class::POINTER) && b.contains(Class::INTEGER) => {
                 self.pointer_step(op, left, right, span)
             }
-            BinaryOp::Add if a.contains(Class::INTEGER) && b.contains(Class::POINTER) => self.pointer_step(op, right, left, span),
+            BinaryOp::Add if a.contains(Class::INTEGER) && b.contains(Class::POINTER) => {
+                self.pointer_step(op, right, left, span)
+            }
             BinaryOp::Subtract if (a & b).contains(Class::POINTER) => self.pointer_difference(left, right, span),
             _ if (a | b).contains(Class::VECTOR) => self.vector_binary(op, left, right, span),
-            _ if op.operand_class() == Class::REAL && a.intersects(Class::ARITHMETIC) && b.intersects(Class::ARITHMETIC) => {
+            _ if op.operand_class() == Class::REAL
+                && a.intersects(Class::ARITHMETIC)
+                && b.intersects(Class::ARITHMETIC) =>
+            {
                 Ok(self.complex_binary(op, left, right, span))
             }
             _ => Err(self.invalid_operands(op.symbol(), left, right, span)),
@@ -184,7 +189,8 @@ impl Checker<'_, '_> {
     fn pointer_comparison_type(&mut self, relation: Relation, left: Expr, right: Expr, span: Span) -> Result<Type> {
         let (pointer, other) = if self[left].is(Class::POINTER) { (left, right) } else { (right, left) };
         let (ty, other_type) = (self[pointer].ty, self[other].ty);
-        let is_null = self.is_null_pointer_constant(other) || self.is_null_pointer_constant(pointer) && self[other].is(Class::POINTER);
+        let is_null = self.is_null_pointer_constant(other)
+            || self.is_null_pointer_constant(pointer) && self[other].is(Class::POINTER);
         if is_null && relation.is_equality() {
             return Ok(ty);
         } else if self[other].is(Class::INTEGER) {
@@ -205,7 +211,10 @@ impl Checker<'_, '_> {
         } else if classes.contains(Class::FUNCTION) && !(is_compatible && relation.is_equality()) {
             self.pedantic(span, "ISO C forbids this comparison of a function pointer");
         }
-        if self.warns(Warning::Address) && [left, right].iter().any(|&side| self.literal_text(side).is_some()) && !span.is_from_macro() {
+        if self.warns(Warning::Address)
+            && [left, right].iter().any(|&side| self.literal_text(side).is_some())
+            && !span.is_from_macro()
+        {
             self.warn(Warning::Address, span, "comparison with a string literal compares addresses; use 'strcmp'");
         }
         Ok(ty)

@@ -159,7 +159,9 @@ impl Checker<'_, '_> {
     pub fn similar_name(&self, wrong: Name, wanted: fn(Meaning) -> bool, keywords: &[&'static str]) -> Option<String> {
         let wrong = self.text(wrong);
         let visible = self.scopes.bindings.iter().rev().filter(|binding| wanted(binding.meaning));
-        let names = visible.map(|binding| self.text(binding.name)).filter(|text| wrong.starts_with('_') || !text.starts_with('_'));
+        let names = visible
+            .map(|binding| self.text(binding.name))
+            .filter(|text| wrong.starts_with('_') || !text.starts_with('_'));
         closest(wrong, keywords.iter().copied().chain(names)).map(str::to_owned)
     }
 }

@@ -103,13 +103,22 @@ impl Checker<'_, '_> {
         match self.integer_constant(width, ("the width of bit-field {}", name))? {
             ..0 => Err(self.error(span, ("negative width in bit-field {}", name))),
             0 if name != Name::EMPTY => Err(self.error(span, ("zero width for bit-field {}", name))),
-            width if width > self.types().width(ty).into() => Err(self.error(span, ("width of {} exceeds its type", name))),
+            width if width > self.types().width(ty).into() => {
+                Err(self.error(span, ("width of {} exceeds its type", name)))
+            }
             width => Ok(width as u8),
         }
     }
 
     /// Completes a structure or union. `limit` is what `#pragma pack` said at its closing brace.
-    pub fn finish_record(&mut self, ty: Type, fields: &mut Vec<Field>, first: usize, attributes: Attributes, limit: Option<u32>) {
+    pub fn finish_record(
+        &mut self,
+        ty: Type,
+        fields: &mut Vec<Field>,
+        first: usize,
+        attributes: Attributes,
+        limit: Option<u32>,
+    ) {
         let span = self.unit.types.tag_mut(ty).span;
         self.check_flexible_members(ty, &fields[first..]);
         if fields[first..].iter().all(|field| field.name.is_none() && field.width.is_some()) {
@@ -121,7 +130,8 @@ impl Checker<'_, '_> {
             self.error(span, ("type {} is too large", ty));
         }
         fields.truncate(first);
-        self.unit.types.tag_mut(ty).transparent = attributes.traits.contains(Traits::TRANSPARENT_UNION) && self.types().is_union(ty);
+        self.unit.types.tag_mut(ty).transparent =
+            attributes.traits.contains(Traits::TRANSPARENT_UNION) && self.types().is_union(ty);
         if attributes.traits.contains(Traits::MAY_ALIAS) {
             self.unit.types.exempt_from_aliasing(ty);
         }
@@ -163,7 +173,8 @@ impl Checker<'_, '_> {
     pub fn fix_enum(&mut self, ty: Type, underlying: Type, span: Span) -> Result<()> {
         self.since(Standard::C23, span, "enumerations with a fixed underlying type");
         let types = self.types();
-        if !types.is(underlying, Class::INTEGER) || types.kind(underlying) != Kind::Basic || types.size(underlying) > 8 {
+        if !types.is(underlying, Class::INTEGER) || types.kind(underlying) != Kind::Basic || types.size(underlying) > 8
+        {
             return Err(self.error(span, ("invalid underlying type {} for an enumeration", underlying)));
         } else if types.is(ty, Class::COMPLETE) && types.inner(ty) != types.main(underlying) {
             return Err(self.error(span, ("{} was declared with another underlying type", ty)));
@@ -183,10 +194,13 @@ impl Checker<'_, '_> {
         let value = given.unwrap_or(open.next);
         let ty = match open.fixed {
             None if self.fits(value, Type::INT) => Some(Type::INT),
-            None => [Type::UINT, Type::LONG, Type::ULONG, Type::LLONG, Type::ULLONG].into_iter().find(|&ty| self.fits(value, ty)),
+            None => [Type::UINT, Type::LONG, Type::ULONG, Type::LLONG, Type::ULLONG]
+                .into_iter()
+                .find(|&ty| self.fits(value, ty)),
             Some(fixed) => Some(fixed).filter(|&fixed| self.fits(value, fixed)),
         };
-        let overflows_int = given.is_none() && value == 1 << (self.types().width(Type::INT) - 1) && open.fixed.is_none();
+        let overflows_int =
+            given.is_none() && value == 1 << (self.types().width(Type::INT) - 1) && open.fixed.is_none();
         if ty.is_none() || overflows_int && self.language.standard < Standard::C23 {
             self.error(span, ("the value of enumerator {} is out of range", name));
         } else if ty != Some(Type::INT) && open.fixed.is_none() {

@@ -147,9 +147,10 @@ impl Checker<'_, '_> {
                 self.address_to_depth(Some(chosen).filter(|&chosen| chosen != expr)?, depth)
             }
             ExprKind::Global(_) | ExprKind::Deref(_) | ExprKind::Member(..) => {
+                let size = self.types().size(ty);
                 let (image, offset) = self.constant_image(expr, depth)?;
                 let found = image.relocations.get(&offset)?;
-                let is_whole = u64::from(found.size) == self.types().size(ty);
+                let is_whole = u64::from(found.size) == size;
                 is_whole.then_some(Address { target: Some(found.target), minus: found.minus, addend: found.addend })
             }
             _ => None,
@@ -171,7 +172,9 @@ impl Checker<'_, '_> {
             BinaryOp::Subtract if (left.target, left.minus) == (right.target, right.minus) => {
                 Some(Address { addend: difference.addend, ..Address::default() })
             }
-            BinaryOp::Subtract => label(left).and(label(right)).map(|minus| Address { minus: Some(minus), ..difference }),
+            BinaryOp::Subtract => {
+                label(left).and(label(right)).map(|minus| Address { minus: Some(minus), ..difference })
+            }
             _ => None,
         }
     }
@@ -197,7 +200,9 @@ impl Checker<'_, '_> {
 
     /// The image that holds an lvalue that cannot change, and its offset there.
     fn constant_image(&mut self, object: Expr, depth: u32) -> Option<(&Image, u64)> {
-        let Address { target: Some(Target::Entity(entity)), addend, .. } = self.location(object, depth)? else { return None };
+        let Address { target: Some(Target::Entity(entity)), addend, .. } = self.location(object, depth)? else {
+            return None;
+        };
         let info = &self.unit.entities[entity];
         let is_fixed = (info.ty.is_const() || info.name == base::Name::EMPTY) && !info.has(Traits::WEAK);
         let image = self.unit.details(entity).image.as_ref().filter(|_| is_fixed && !self[object].ty.is_volatile())?;

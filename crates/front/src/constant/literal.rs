@@ -118,9 +118,13 @@ impl Decoder<'_> {
         let (value, count) = digits(text, 16, length);
         let is_allowed = |&character: &char| character >= '\u{a0}' || "$@`".contains(character);
         match char::from_u32(value as u32).filter(is_allowed) {
-            _ if count < length => self.faults.push(Diagnostic::error(self.span, "incomplete universal character name")),
+            _ if count < length => {
+                self.faults.push(Diagnostic::error(self.span, "incomplete universal character name"))
+            }
             Some(character) => self.character(character),
-            None => self.faults.push(Diagnostic::error(self.span, format!("U+{value:04X} is not a valid universal character"))),
+            None => self
+                .faults
+                .push(Diagnostic::error(self.span, format!("U+{value:04X} is not a valid universal character"))),
         }
         &text[count..]
     }
@@ -164,7 +168,9 @@ fn parse_integer(text: &[u8]) -> std::result::Result<Integer, NumberFault> {
             Some(digit) if digit >= radix => wrong_digit = wrong_digit.or(Some(byte)),
             Some(digit) => value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into())),
             None if byte == b'\'' => {}
-            None if matches!(byte, b'.' | b'e' | b'E') || radix == 16 && byte | 32 == b'p' => return Err(NumberFault::IsFloating),
+            None if matches!(byte, b'.' | b'e' | b'E') || radix == 16 && byte | 32 == b'p' => {
+                return Err(NumberFault::IsFloating);
+            }
             None => break,
         }
         end += 1;
@@ -179,7 +185,9 @@ fn parse_integer(text: &[u8]) -> std::result::Result<Integer, NumberFault> {
         match suffix {
             [b'u' | b'U', rest @ ..] if !integer.unsigned => (integer.unsigned, suffix) = (true, rest),
             [b'i' | b'I' | b'j' | b'J', rest @ ..] if !integer.imaginary => (integer.imaginary, suffix) = (true, rest),
-            [b'l', b'l', rest @ ..] | [b'L', b'L', rest @ ..] if !has_length => (integer.longs, suffix) = (Some(2), rest),
+            [b'l', b'l', rest @ ..] | [b'L', b'L', rest @ ..] if !has_length => {
+                (integer.longs, suffix) = (Some(2), rest)
+            }
             [b'l' | b'L', rest @ ..] if !has_length => (integer.longs, suffix) = (Some(1), rest),
             [b'w', b'b', rest @ ..] | [b'W', b'B', rest @ ..] if !has_length => (integer.longs, suffix) = (None, rest),
             _ => return Err(NumberFault::Suffix(end)),
@@ -234,7 +242,8 @@ impl Checker<'_, '_> {
                 Err(self.error(span, ("invalid digit '{}' in {} constant", char::from(digit).to_string(), base)))
             }
             Err(NumberFault::Suffix(start)) => {
-                Err(self.error(span, ("invalid suffix '{}' on integer constant", self.text(spelling)[start..].to_owned())))
+                Err(self
+                    .error(span, ("invalid suffix '{}' on integer constant", self.text(spelling)[start..].to_owned())))
             }
         }
     }
@@ -248,7 +257,11 @@ impl Checker<'_, '_> {
             let allows_unsigned = integer.unsigned || !integer.is_decimal || self.language.standard == Standard::C89;
             let holds = |&ty: &Type| match self.types().is(ty, Class::SIGNED) {
                 true => !integer.unsigned && bits < self.types().width(ty),
-                false => allows_unsigned && (ty != Type::UINT || !integer.is_decimal || integer.unsigned) && bits <= self.types().width(ty),
+                false => {
+                    allows_unsigned
+                        && (ty != Type::UINT || !integer.is_decimal || integer.unsigned)
+                        && bits <= self.types().width(ty)
+                }
             };
             TYPES[2 * longs..].iter().copied().find(holds).unwrap_or_else(|| self.oversized_integer(bits, span))
         } else {
@@ -271,12 +284,14 @@ impl Checker<'_, '_> {
 
     fn floating_literal(&mut self, spelling: Name, span: Span) -> Result<Expr> {
         let text: SmallVec<[u8; 64]> = self.text(spelling).bytes().filter(|&byte| byte != b'\'').collect();
-        let (digits, suffix) = split_floating(str::from_utf8(&text).unwrap_or_default()).map_err(|fault| self.error(span, fault))?;
+        let (digits, suffix) =
+            split_floating(str::from_utf8(&text).unwrap_or_default()).map_err(|fault| self.error(span, fault))?;
         let imaginary = ['i', 'I', 'j', 'J'];
         let real_suffix = suffix.strip_prefix(imaginary).or(suffix.strip_suffix(imaginary));
         let ty = floating_type(real_suffix.unwrap_or(suffix))
             .ok_or_else(|| self.error(span, ("invalid suffix '{}' on floating constant", suffix)))?;
-        let value = Real::parse(self.types().float_format(ty), digits).ok_or_else(|| self.error(span, "invalid floating constant"))?;
+        let value = Real::parse(self.types().float_format(ty), digits)
+            .ok_or_else(|| self.error(span, "invalid floating constant"))?;
         if value.is_infinite() {
             self.warn(Warning::Overflow, span, ("floating constant exceeds the range of {}", ty));
         }
@@ -337,7 +352,8 @@ impl Checker<'_, '_> {
         let (names, mut faults) = (&self.source.context.names, Vec::new());
         let string = self.unit.add_string(size as u8, |output| {
             for &(spelling, span) in pieces {
-                Decoder { size, big_endian, output, faults: &mut faults, span }.decode(unquote(names.bytes(spelling)).1);
+                Decoder { size, big_endian, output, faults: &mut faults, span }
+                    .decode(unquote(names.bytes(spelling)).1);
             }
         });
         faults.into_iter().for_each(|fault| _ = self.report(fault));

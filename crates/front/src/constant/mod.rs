@@ -139,7 +139,9 @@ impl Checker<'_, '_> {
     #[inline]
     pub fn made_from(&mut self, constant: Expr, operands: &[Expr]) -> Expr {
         let is_loose = |&operand: &Expr| {
-            !self.is_scalar_constant(operand) || self[operand].has(NodeFlags::FOLDED) || !self[operand].is(Class::INTEGER)
+            !self.is_scalar_constant(operand)
+                || self[operand].has(NodeFlags::FOLDED)
+                || !self[operand].is(Class::INTEGER)
         };
         if operands.iter().any(is_loose) {
             self[constant].flags |= NodeFlags::FOLDED;
@@ -185,7 +187,11 @@ impl Checker<'_, '_> {
         } else {
             let value = self.body.integer(expr).unwrap_or_default();
             if to.contains(Class::FLOAT) {
-                self.float(Real::from_integer(self.types().float_format(ty), value, from.contains(Class::SIGNED)), ty, span)
+                self.float(
+                    Real::from_integer(self.types().float_format(ty), value, from.contains(Class::SIGNED)),
+                    ty,
+                    span,
+                )
             } else {
                 self.int(value, ty, span)
             }
@@ -220,7 +226,10 @@ impl Checker<'_, '_> {
 
     fn checked_int(&mut self, (value, wrapped): (i128, bool), ty: Type, span: Span) -> Expr {
         let constant = self.int(value, ty, span);
-        if self[constant].is(Class::SIGNED) && (wrapped || self.body.integer(constant) != Some(value)) && self.unevaluated == 0 {
+        if self[constant].is(Class::SIGNED)
+            && (wrapped || self.body.integer(constant) != Some(value))
+            && self.unevaluated == 0
+        {
             let result = self.body.integer(constant).unwrap_or_default();
             self.warn(Warning::Overflow, span, ("integer overflow in expression of type {} results in {}", ty, result));
             self[constant].flags |= NodeFlags::FOLDED;
@@ -278,7 +287,8 @@ impl Checker<'_, '_> {
         let truth = self.truth(left).and_then(|first| if first == decides { Some(first) } else { self.truth(right) });
         let Some(truth) = truth else { return self.node(ExprKind::Logical(op, left, right), Type::INT, span) };
         let constant = self.int(truth.into(), Type::INT, span);
-        let is_unevaluated_arithmetic = matches!(self[right].kind, ExprKind::Binary(_, a, _) if self.is_scalar_constant(a));
+        let is_unevaluated_arithmetic =
+            matches!(self[right].kind, ExprKind::Binary(_, a, _) if self.is_scalar_constant(a));
         self.made_from(constant, &[left, if is_unevaluated_arithmetic { left } else { right }])
     }
 

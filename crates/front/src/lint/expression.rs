@@ -22,8 +22,15 @@ impl Checker<'_, '_> {
     #[inline]
     pub fn lint_condition(&mut self, condition: Expr) {
         let Node { kind, flags, span, .. } = self[condition];
-        if matches!(kind, ExprKind::Assign(..)) && !flags.contains(NodeFlags::PARENTHESIZED) && self.warns(Warning::Parentheses) {
-            let warning = Diagnostic::warning(Warning::Parentheses, span, "suggest parentheses around assignment used as truth value");
+        if matches!(kind, ExprKind::Assign(..))
+            && !flags.contains(NodeFlags::PARENTHESIZED)
+            && self.warns(Warning::Parentheses)
+        {
+            let warning = Diagnostic::warning(
+                Warning::Parentheses,
+                span,
+                "suggest parentheses around assignment used as truth value",
+            );
             self.report(warning.help("to compare, write '=='"));
         }
     }
@@ -35,8 +42,17 @@ impl Checker<'_, '_> {
             ExprKind::Assign(..) | ExprKind::Modify { .. } => {}
             _ if self[expr].is(Class::VOID) => {}
             ExprKind::Call(callee, _) => {
-                if let Some(info) = self.direct_callee(callee).map(|entity| self.unit.entities[entity]).filter(|info| info.has(Traits::USE_RESULT)) {
-                    self.warn_if_evaluated(Warning::UnusedResult, self[expr].span, ("ignoring the return value of {}", info.name));
+                if let Some(info) = self
+                    .body
+                    .direct_callee(callee)
+                    .map(|entity| self.unit.entities[entity])
+                    .filter(|info| info.has(Traits::USE_RESULT))
+                {
+                    self.warn_if_evaluated(
+                        Warning::UnusedResult,
+                        self[expr].span,
+                        ("ignoring the return value of {}", info.name),
+                    );
                 }
             }
             _ if self.warns(Warning::UnusedValue) => self.lint_unused_value(expr),
@@ -50,8 +66,16 @@ impl Checker<'_, '_> {
             _ if span.is_from_macro() || ty.is_volatile() || flags.contains(NodeFlags::CAST) => false,
             ExprKind::Int(_) | ExprKind::Float(_) => !flags.contains(NodeFlags::FOLDED),
             ExprKind::Local(local) => self.body.locals[local].name != base::Name::EMPTY,
-            ExprKind::Global(_) | ExprKind::String(_) | ExprKind::Deref(_) | ExprKind::Member(..) | ExprKind::AddressOf(_) => true,
-            ExprKind::Unary(..) | ExprKind::Not(_) | ExprKind::Binary(..) | ExprKind::Compare(..) | ExprKind::Offset { .. } => true,
+            ExprKind::Global(_)
+            | ExprKind::String(_)
+            | ExprKind::Deref(_)
+            | ExprKind::Member(..)
+            | ExprKind::AddressOf(_) => true,
+            ExprKind::Unary(..)
+            | ExprKind::Not(_)
+            | ExprKind::Binary(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Offset { .. } => true,
             _ => false,
         };
         if is_idle {
@@ -96,12 +120,16 @@ impl Checker<'_, '_> {
                 ExprKind::Int(value) => value < 0,
                 ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::Logical(..) | ExprKind::Intrinsic(..) => false,
                 ExprKind::Convert(inner) if self[inner].is(Class::INTEGER) => {
-                    may_be(inner) || self.types().width(self[inner].ty) >= self.types().width(node.ty) && !self[inner].has(NodeFlags::BIT_FIELD)
+                    may_be(inner)
+                        || self.types().width(self[inner].ty) >= self.types().width(node.ty)
+                            && !self[inner].has(NodeFlags::BIT_FIELD)
                 }
                 ExprKind::Binary(BinaryOp::And, left, right) => may_be(left) && may_be(right),
                 ExprKind::Binary(BinaryOp::ShiftRight | BinaryOp::Remainder, left, _) => may_be(left),
                 ExprKind::Binary(BinaryOp::Subtract | BinaryOp::ShiftLeft, ..) => true,
-                ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => may_be(left) || may_be(right),
+                ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => {
+                    may_be(left) || may_be(right)
+                }
                 ExprKind::Comma(_, last) | ExprKind::Assign(_, last) => may_be(last),
                 _ => true,
             }
@@ -141,7 +169,8 @@ impl Checker<'_, '_> {
         let Node { kind: ExprKind::Offset { pointer, index, .. }, span, .. } = self[address] else { return };
         let (ExprKind::AddressOf(array), Some(index)) = (self[pointer].kind, self.body.integer(index)) else { return };
         let ty = self[array].ty;
-        let is_whole = matches!(self[array].kind, ExprKind::Local(_) | ExprKind::Global(_)) && self.types().inner(ty) == self.types().inner(self[pointer].ty).unqualified();
+        let is_whole = matches!(self[array].kind, ExprKind::Local(_) | ExprKind::Global(_))
+            && self.types().inner(ty) == self.types().inner(self[pointer].ty).unqualified();
         let Some(length) = self.types().length(ty).filter(|_| is_whole && !span.is_from_macro()) else { return };
         if !(0..i128::from(length) + i128::from(is_addressed)).contains(&index) {
             self.warn(Warning::ArrayBounds, span, ("array subscript {} is outside the bounds of {}", index, ty));
@@ -150,7 +179,9 @@ impl Checker<'_, '_> {
 
     fn lint_precedence(&mut self, Node { kind, span, .. }: Node) {
         let (outer, operands) = match kind {
-            ExprKind::Binary(op, left, right) if op.is_shift() || op.operand_class() == Class::INTEGER && op != BinaryOp::Remainder => {
+            ExprKind::Binary(op, left, right)
+                if op.is_shift() || op.operand_class() == Class::INTEGER && op != BinaryOp::Remainder =>
+            {
                 (op.symbol(), [left, right])
             }
             ExprKind::Logical(LogicalOp::Or, left, right) => ("||", [left, right]),
@@ -166,7 +197,11 @@ impl Checker<'_, '_> {
                 (ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), ..), ExprKind::Binary(..)) => op.symbol(),
                 _ => continue,
             };
-            self.warn(Warning::Parentheses, operand.span, ("suggest parentheses around '{}' in the operand of '{}'", inner, outer));
+            self.warn(
+                Warning::Parentheses,
+                operand.span,
+                ("suggest parentheses around '{}' in the operand of '{}'", inner, outer),
+            );
         }
     }
 }

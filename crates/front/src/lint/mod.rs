@@ -15,8 +15,20 @@ impl Checker<'_, '_> {
     pub fn lint_function(&mut self, function: &Function) {
         use Warning::*;
         let context = &self.source.context;
-        let wanted = [UnusedVariable, UnusedParameter, UnusedButSetVariable, ReturnType, ImplicitFallthrough, Uninitialized, ArrayBounds, Parentheses];
-        if !wanted.iter().any(|&warning| context.warns(warning)) || context.diagnostics.has_errors() || context.sources.is_system(function.span) {
+        let wanted = [
+            UnusedVariable,
+            UnusedParameter,
+            UnusedButSetVariable,
+            ReturnType,
+            ImplicitFallthrough,
+            Uninitialized,
+            ArrayBounds,
+            Parentheses,
+        ];
+        if !wanted.iter().any(|&warning| context.warns(warning))
+            || context.diagnostics.has_errors()
+            || context.sources.is_system(function.span)
+        {
             return;
         }
         self.lint_locals(function);

@@ -36,7 +36,11 @@ impl Checker<'_, '_> {
                 self.warn(Warning::UnusedParameter, span, ("unused parameter {}", name));
             } else if uses == 0 && is_declared[index] {
                 self.warn(Warning::UnusedVariable, span, ("unused variable {}", name));
-            } else if uses == assignments[index] && is_declared[index] && !ty.is_volatile() && !self.function.has_statement_expressions {
+            } else if uses == assignments[index]
+                && is_declared[index]
+                && !ty.is_volatile()
+                && !self.function.has_statement_expressions
+            {
                 self.warn(Warning::UnusedButSetVariable, span, ("variable {} set but not used", name));
             }
         }
@@ -47,7 +51,13 @@ impl Checker<'_, '_> {
         if self.source.context.diagnostics.has_errors() {
             return;
         }
-        let aliased: Vec<Name> = self.unit.aliases.iter().filter_map(|&alias| self.unit.details(alias).alias).map(|(_, target)| target).collect();
+        let aliased: Vec<Name> = self
+            .unit
+            .aliases
+            .iter()
+            .filter_map(|&alias| self.unit.details(alias).alias)
+            .map(|(_, target)| target)
+            .collect();
         for entity in self.unit.entities.keys() {
             let info = &self.unit.entities[entity];
             if !info.has(Traits::INTERNAL | Traits::NO_LINKAGE) || info.name == Name::EMPTY {
@@ -65,7 +75,11 @@ impl Checker<'_, '_> {
             } else if info.has(Traits::MAYBE_UNUSED | Traits::INLINE) {
                 continue;
             } else if is_function {
-                let fault = if info.has(Traits::DEFINED) { "defined but not used" } else { "declared 'static' but never defined" };
+                let fault = if info.has(Traits::DEFINED) {
+                    "defined but not used"
+                } else {
+                    "declared 'static' but never defined"
+                };
                 self.warn(Warning::UnusedFunction, info.span, ("{} {}", info.name, fault));
             } else if !info.ty.is_const() && !info.ty.is_volatile() {
                 self.warn(Warning::UnusedVariable, info.span, ("{} defined but not used", info.name));
@@ -83,13 +97,18 @@ impl Checker<'_, '_> {
         };
         if !self.source.context.sources.is_system(hidden.span) {
             let message = format!("declaration of '{}' shadows {what}", self.text(name));
-            self.report(Diagnostic::warning(Warning::Shadow, span, message).note(hidden.span, "shadowed declaration is here"));
+            self.report(
+                Diagnostic::warning(Warning::Shadow, span, message).note(hidden.span, "shadowed declaration is here"),
+            );
         }
     }
 
     /// Runs before a function definition is declared.
     pub fn lint_missing_prototype(&mut self, &Declarator { name, span, storage, .. }: &Declarator) {
-        if !self.warns(Warning::MissingPrototypes) || storage.intersects(Storage::STATIC | Storage::INLINE) || name == self.known.main {
+        if !self.warns(Warning::MissingPrototypes)
+            || storage.intersects(Storage::STATIC | Storage::INLINE)
+            || name == self.known.main
+        {
             return;
         }
         let Some(Meaning::Entity(entity)) = self.lookup(name) else {
@@ -106,9 +125,12 @@ impl Checker<'_, '_> {
             return;
         }
         let (owner, cases) = (self.types().main(ty), &self.body.cases[cases]);
-        let is_handled = |value: i128| cases.get(cases.partition_point(|case| case.high < value)).is_some_and(|case| case.low <= value);
+        let is_handled = |value: i128| {
+            cases.get(cases.partition_point(|case| case.high < value)).is_some_and(|case| case.low <= value)
+        };
         let own = self.enumerators.iter().filter(|enumerator| enumerator.owner == owner);
-        let missing: Vec<Name> = own.filter(|enumerator| !is_handled(enumerator.value.into())).map(|enumerator| enumerator.name).collect();
+        let missing: Vec<Name> =
+            own.filter(|enumerator| !is_handled(enumerator.value.into())).map(|enumerator| enumerator.name).collect();
         for name in missing {
             self.warn(Warning::Switch, span, ("enumeration value {} not handled in switch", name));
         }

@@ -19,7 +19,9 @@ impl Parser<'_, '_> {
     fn asm_text(&mut self) -> Result<String> {
         let string = self.string()?;
         let text = self.check.literal_text(string).and_then(|text| str::from_utf8(text).ok()).map(str::to_owned);
-        text.ok_or_else(|| self.check.error(self.check[string].span, "assembly must be a narrow string literal in UTF-8"))
+        text.ok_or_else(|| {
+            self.check.error(self.check[string].span, "assembly must be a narrow string literal in UTF-8")
+        })
     }
 
     /// asm = "asm" ("volatile" | "inline" | "goto")* "(" string (":" outputs (":" inputs (":" clobbers (":" labels)?)?)?)? ")"
@@ -40,7 +42,8 @@ impl Parser<'_, '_> {
                 }
                 parser.advance();
                 asm.extended = true;
-                let mut has_more = !matches!(parser.token.kind, TokenKind::Colon | TokenKind::ColonColon | TokenKind::RightParen);
+                let mut has_more =
+                    !matches!(parser.token.kind, TokenKind::Colon | TokenKind::ColonColon | TokenKind::RightParen);
                 while has_more {
                     parser.asm_item(&mut asm, section)?;
                     has_more = parser.eat(TokenKind::Comma);
@@ -78,7 +81,11 @@ impl Parser<'_, '_> {
         let mut value = self.in_parentheses(Self::expression)?;
         let is_memory_block = constraint.contains('m') && self.check[value].is(Class::ARRAY | Class::VOID);
         if constraint.contains(['=', '+']) != is_output {
-            let fault = if is_output { "an output constraint needs '=' or '+'" } else { "an input constraint cannot have '=' or '+'" };
+            let fault = if is_output {
+                "an output constraint needs '=' or '+'"
+            } else {
+                "an input constraint cannot have '=' or '+'"
+            };
             return Err(self.check.error(span, fault));
         } else if is_output && !is_memory_block {
             self.check.check_modifiable(value, "assignment", span)?;

@@ -23,7 +23,11 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn attributes(&mut self, attributes: &mut Attributes) -> Result<()> {
         while self.at_attributes() {
-            if self.at(TokenKind::Attribute) { self.gnu_attributes(attributes)? } else { self.standard_attributes(attributes)? }
+            if self.at(TokenKind::Attribute) {
+                self.gnu_attributes(attributes)?
+            } else {
+                self.standard_attributes(attributes)?
+            }
         }
         Ok(())
     }
@@ -78,7 +82,13 @@ impl Parser<'_, '_> {
 
     /// What follows the name of an attribute.
     #[inline]
-    fn attribute(&mut self, attribute: Option<Attribute>, name: Name, span: Span, attributes: &mut Attributes) -> Result<()> {
+    fn attribute(
+        &mut self,
+        attribute: Option<Attribute>,
+        name: Name,
+        span: Span,
+        attributes: &mut Attributes,
+    ) -> Result<()> {
         match attribute {
             Some(Attribute::Hint) => {}
             Some(Attribute::Flag(traits)) => attributes.traits |= traits,
@@ -97,7 +107,13 @@ impl Parser<'_, '_> {
     }
 
     #[inline(never)]
-    fn attribute_with_arguments(&mut self, attribute: Attribute, name: Name, span: Span, attributes: &mut Attributes) -> Result<()> {
+    fn attribute_with_arguments(
+        &mut self,
+        attribute: Attribute,
+        name: Name,
+        span: Span,
+        attributes: &mut Attributes,
+    ) -> Result<()> {
         let mut arguments = SmallVec::<[Argument; 3]>::new();
         let starts_with_word = matches!(attribute, Attribute::Cleanup | Attribute::Format | Attribute::Mode);
         if self.at(TokenKind::LeftParen) {

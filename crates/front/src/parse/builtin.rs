@@ -14,7 +14,9 @@ impl Parser<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, name: Name, span: Span) -> Result<Expr> {
         match builtin {
             Builtin::Library => Ok(self.check.library_builtin(name, span)),
-            _ if !self.at(TokenKind::LeftParen) => Err(self.check.error(span, ("the builtin {} must be called directly", name))),
+            _ if !self.at(TokenKind::LeftParen) => {
+                Err(self.check.error(span, ("the builtin {} must be called directly", name)))
+            }
             Builtin::ChooseExpr => self.in_parentheses(Self::choose_expr),
             Builtin::OffsetOf => self.in_parentheses(|parser| parser.offset_of(span)),
             Builtin::TypesCompatible => self.in_parentheses(|parser| {

@@ -24,7 +24,9 @@ impl Parser<'_, '_> {
                 let span = self.advance();
                 self.check.pedantic(span, "ISO C does not allow an extra ';' outside of a function");
             }
-            TokenKind::Identifier | TokenKind::Star | TokenKind::LeftParen | TokenKind::LeftBracket => return self.declaration(),
+            TokenKind::Identifier | TokenKind::Star | TokenKind::LeftParen | TokenKind::LeftBracket => {
+                return self.declaration();
+            }
             _ if self.at_specifiers() => return self.declaration(),
             _ => return Err(self.expected("a declaration")),
         }
@@ -69,7 +71,9 @@ impl Parser<'_, '_> {
     /// After a tag's body: whether what follows starts a declaration, so that a `;` must be missing.
     fn at_next_declaration(&mut self) -> bool {
         match self.token.kind {
-            TokenKind::Identifier => self.at_type_name() && matches!(self.peek().kind, TokenKind::Identifier | TokenKind::Star),
+            TokenKind::Identifier => {
+                self.at_type_name() && matches!(self.peek().kind, TokenKind::Identifier | TokenKind::Star)
+            }
             _ => self.at_specifiers(),
         }
     }
@@ -78,11 +82,17 @@ impl Parser<'_, '_> {
     fn empty_declaration(&mut self, specifiers: &Specifiers) {
         let tag = self.check.types().tag(specifiers.ty).filter(|_| specifiers.origin == Origin::Tag);
         let declares_something = tag.is_some_and(|tag| tag.name.is_some() || tag.kind == crate::types::TagKind::Enum);
-        let is_only_attributes = specifiers.origin == Origin::Implicit && specifiers.storage.is_empty() && specifiers.ty.qualifiers().is_empty();
+        let is_only_attributes = specifiers.origin == Origin::Implicit
+            && specifiers.storage.is_empty()
+            && specifiers.ty.qualifiers().is_empty();
         if !declares_something && !is_only_attributes {
             self.check.tolerate(Warning::Other, specifiers.span, "declaration does not declare anything");
         } else if !specifiers.storage.is_empty() {
-            self.check.warn(Warning::Other, specifiers.span, ("useless '{}' in a declaration of no name", specifiers.storage.keyword()));
+            self.check.warn(
+                Warning::Other,
+                specifiers.span,
+                ("useless '{}' in a declaration of no name", specifiers.storage.keyword()),
+            );
         }
     }
 
@@ -95,7 +105,8 @@ impl Parser<'_, '_> {
             declarator.ty = declarator.ty.with(Qualifiers::CONST);
         }
         let is_initialized = self.eat(TokenKind::Equal);
-        let inferred = if origin == Origin::Inferred { Some(self.infer_type(&mut declarator, is_initialized)?) } else { None };
+        let inferred =
+            if origin == Origin::Inferred { Some(self.infer_type(&mut declarator, is_initialized)?) } else { None };
         match self.check.declare(&declarator, is_initialized)? {
             Declared::Automatic(local) => {
                 match inferred {
@@ -109,7 +120,9 @@ impl Parser<'_, '_> {
             }
             _ if !is_initialized => Ok(()),
             Declared::Static(entity) => self.static_initializer(entity, inferred),
-            _ => Err(self.check.error(declarator.span, ("{} is not a variable, so it cannot be initialized", declarator.name))),
+            _ => Err(self
+                .check
+                .error(declarator.span, ("{} is not a variable, so it cannot be initialized", declarator.name))),
         }
     }
 
@@ -169,7 +182,10 @@ impl Parser<'_, '_> {
     pub(super) fn static_assertion(&mut self) -> Result<()> {
         let span = self.advance();
         let (condition, message) = self.in_parentheses(|parser| {
-            Ok((parser.constant_expression()?, if parser.eat(TokenKind::Comma) { Some(parser.string()?) } else { None }))
+            Ok((
+                parser.constant_expression()?,
+                if parser.eat(TokenKind::Comma) { Some(parser.string()?) } else { None },
+            ))
         })?;
         if message.is_none() {
             self.check.since(Standard::C23, span, "omitting the string in '_Static_assert'");

@@ -27,7 +27,11 @@ pub enum Position {
 pub enum Derivation {
     Pointer(Qualifiers),
     /// `is_decorated` if it has `static` or qualifiers, which only a parameter's outermost array may.
-    Array { length: Length, qualifiers: Qualifiers, is_decorated: bool },
+    Array {
+        length: Length,
+        qualifiers: Qualifiers,
+        is_decorated: bool,
+    },
     Function(Signature, Prototype),
 }
 
@@ -48,7 +52,8 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn declarator(&mut self, specifiers: &Specifiers, position: Position) -> Result<Declarator> {
         let Specifiers { ty, attributes, storage, .. } = *specifiers;
-        let mut declarator = Declarator { name: Name::EMPTY, span: specifiers.span, ty, attributes, storage, label: Name::EMPTY };
+        let mut declarator =
+            Declarator { name: Name::EMPTY, span: specifiers.span, ty, attributes, storage, label: Name::EMPTY };
         while self.at(TokenKind::Star) {
             let span = self.advance();
             let qualifiers = self.pointer_qualifiers(&mut declarator.attributes)?;
@@ -72,7 +77,8 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn rest_of_declarator(&mut self, declarator: &mut Declarator, position: Position) -> Result<()> {
         let mark = self.derivations.len();
-        let result = self.direct_declarator(declarator, position).and_then(|()| self.derive(declarator, mark, position));
+        let result =
+            self.direct_declarator(declarator, position).and_then(|()| self.derive(declarator, mark, position));
         self.derivations.truncate(mark);
         result?;
         self.attributes(&mut declarator.attributes)?;
@@ -111,7 +117,8 @@ impl Parser<'_, '_> {
         }
         let inner_end = self.derivations.len();
         loop {
-            let derivation = match self.token.kind {
+            let kind = self.token.kind;
+            let derivation = match kind {
                 TokenKind::LeftParen => self.nested(Self::parameter_list)?,
                 TokenKind::LeftBracket if !self.at_standard_attributes() => self.array_suffix(declarator)?,
                 TokenKind::LeftBracket => {
@@ -183,7 +190,8 @@ impl Parser<'_, '_> {
                 Derivation::Array { length, qualifiers, is_decorated } => {
                     let is_parameter = is_last && position == Position::Parameter;
                     if is_decorated && !is_parameter {
-                        self.check.error(span, "'static' or type qualifiers in an array declarator that is not a parameter");
+                        self.check
+                            .error(span, "'static' or type qualifiers in an array declarator that is not a parameter");
                     }
                     if is_parameter {
                         self.array_qualifiers = qualifiers;
@@ -240,7 +248,8 @@ impl Parser<'_, '_> {
         let (first_local, first_type) = (self.check.body.locals.len() as u32, self.parameter_types.len());
         let first_length = self.check.pending_lengths.len();
         let has_identifier_list = self.at(TokenKind::Identifier) && !self.at_type_name() && !self.at_unknown_type();
-        let prototyped = !has_identifier_list && (!self.at(TokenKind::RightParen) || self.check.language.standard >= Standard::C23);
+        let prototyped =
+            !has_identifier_list && (!self.at(TokenKind::RightParen) || self.check.language.standard >= Standard::C23);
         if !prototyped {
             self.check.warn(Warning::StrictPrototypes, span, "function declaration isn't a prototype");
         }
@@ -259,7 +268,8 @@ impl Parser<'_, '_> {
         let locals = (first_local, self.check.body.locals.len() as u32);
         if self.prototype_depth > 0 {
             // They are not parameters of the function that may be defined.
-            (locals.0..locals.1).for_each(|local| self.check.body.locals[Local::from_u32(local)].flags = LocalFlags::MAYBE_UNUSED);
+            (locals.0..locals.1)
+                .for_each(|local| self.check.body.locals[Local::from_u32(local)].flags = LocalFlags::MAYBE_UNUSED);
         }
         let lengths = self.check.take_pending_lengths(first_length);
         Ok(Derivation::Function(signature, Prototype { locals, lengths, has_identifier_list, has_bindings }))
@@ -271,10 +281,12 @@ impl Parser<'_, '_> {
         if !self.check.scopes.innermost().iter().any(|binding| is_kept(binding.meaning)) {
             return false;
         }
-        self.prototype_bindings = self.check.scopes.innermost().iter().filter(|binding| is_kept(binding.meaning)).copied().collect();
+        self.prototype_bindings =
+            self.check.scopes.innermost().iter().filter(|binding| is_kept(binding.meaning)).copied().collect();
         for binding in &self.prototype_bindings {
             if let Meaning::Tag(ty) = binding.meaning {
-                let message = "{} declared inside a parameter list is not visible outside of this definition or declaration";
+                let message =
+                    "{} declared inside a parameter list is not visible outside of this definition or declaration";
                 self.check.warn(Warning::Other, binding.span, (message, ty));
             }
         }

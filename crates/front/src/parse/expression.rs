@@ -206,7 +206,9 @@ impl Parser<'_, '_> {
         let primary = match token.kind {
             TokenKind::Number => self.check.number_literal(token.name(), span)?,
             TokenKind::CharLiteral => self.check.character_literal(token.name(), span)?,
-            TokenKind::True | TokenKind::False => self.check.int((token.kind == TokenKind::True).into(), Type::BOOL, span),
+            TokenKind::True | TokenKind::False => {
+                self.check.int((token.kind == TokenKind::True).into(), Type::BOOL, span)
+            }
             TokenKind::Nullptr => self.check.int(0, Type::NULLPTR, span),
             TokenKind::FunctionName => self.check.function_name(span),
             TokenKind::StringLiteral => return self.string(),
@@ -248,7 +250,11 @@ impl Parser<'_, '_> {
             if parser.at_type_name() {
                 return parser.cast(span);
             }
-            let inner = if parser.at(TokenKind::LeftBrace) { parser.statement_expression(span)? } else { parser.expression()? };
+            let inner = if parser.at(TokenKind::LeftBrace) {
+                parser.statement_expression(span)?
+            } else {
+                parser.expression()?
+            };
             parser.expect(TokenKind::RightParen)?;
             parser.check[inner].flags |= NodeFlags::PARENTHESIZED;
             parser.postfix(inner)
@@ -345,7 +351,9 @@ impl Parser<'_, '_> {
             if !self.at(TokenKind::LeftBrace) {
                 return self.measure_type(kind, ty, lengths, span);
             }
-            self.unevaluated_if(true, |parser| parser.compound_literal(ty, open).and_then(|literal| parser.postfix(literal)))?
+            self.unevaluated_if(true, |parser| {
+                parser.compound_literal(ty, open).and_then(|literal| parser.postfix(literal))
+            })?
         } else {
             self.unevaluated_if(true, Self::unary)?
         };
@@ -405,7 +413,11 @@ impl Parser<'_, '_> {
         } else if seen.iter().any(|&other| types.compatible(other, ty)) {
             return Err(self.check.error(span, ("'_Generic' has two associations compatible with {}", ty)));
         } else if !types.is(ty, Class::COMPLETE) {
-            self.check.tolerate(Warning::Pedantic, span, ("'_Generic' association has type {}, which is not a complete object type", ty));
+            self.check.tolerate(
+                Warning::Pedantic,
+                span,
+                ("'_Generic' association has type {}, which is not a complete object type", ty),
+            );
         }
         seen.push(ty);
         Ok(ty)

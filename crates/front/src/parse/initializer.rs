@@ -57,7 +57,10 @@ impl Parser<'_, '_> {
         let (nodes, stores, lengths) = (self.check.body.nodes.len(), state.store_count(), self.check.body.locals.len());
         let value = self.assignment()?;
         self.check.initialize_element(state, braces, object, value)?;
-        if state.store_count() == stores && self.check.body.locals.len() == lengths && self.check.is_scalar_constant(value) {
+        if state.store_count() == stores
+            && self.check.body.locals.len() == lengths
+            && self.check.is_scalar_constant(value)
+        {
             self.check.body.nodes.truncate(nodes);
         }
         Ok(())

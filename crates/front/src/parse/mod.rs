@@ -225,7 +225,11 @@ impl<'p, 'a> Parser<'p, 'a> {
 
     #[inline]
     fn expect_name(&mut self) -> Result<(Name, Span)> {
-        if self.at(TokenKind::Identifier) { Ok((self.token.name(), self.advance())) } else { Err(self.expected("an identifier")) }
+        if self.at(TokenKind::Identifier) {
+            Ok((self.token.name(), self.advance()))
+        } else {
+            Err(self.expected("an identifier"))
+        }
     }
 
     /// A `;` that is plainly just left out is reported, and parsing goes on as if it were there.

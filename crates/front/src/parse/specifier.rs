@@ -61,7 +61,8 @@ impl TypeWords {
     /// C17 6.7.2p2, without `_Complex`.
     fn real_type(self) -> Option<Type> {
         let (length, sign) = (self.modifiers & (SHORT | LONG | LONG_LONG), self.modifiers & (SIGNED | UNSIGNED));
-        let pick = |signed, unsigned| (sign != SIGNED | UNSIGNED).then_some(if sign == UNSIGNED { unsigned } else { signed });
+        let pick =
+            |signed, unsigned| (sign != SIGNED | UNSIGNED).then_some(if sign == UNSIGNED { unsigned } else { signed });
         match (self.base.unwrap_or(if self.modifiers == COMPLEX { Type::DOUBLE } else { Type::INT }), length) {
             _ if self.base.is_some() && !self.is_keyword => None,
             (Type::INT, 0) => pick(Type::INT, Type::UINT),
@@ -150,7 +151,13 @@ impl Parser<'_, '_> {
 
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
         let span = self.token.span;
-        let mut found = Specifiers { ty: Type::INT, attributes: Attributes::default(), storage: Storage::empty(), origin: Origin::Written, span };
+        let mut found = Specifiers {
+            ty: Type::INT,
+            attributes: Attributes::default(),
+            storage: Storage::empty(),
+            origin: Origin::Written,
+            span,
+        };
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::empty());
         loop {
             let kind = self.token.kind;
@@ -166,7 +173,9 @@ impl Parser<'_, '_> {
                 }
                 _ if !(TokenKind::Typedef..=TokenKind::Attribute).contains(&kind) => break,
                 TokenKind::Const => qualifiers |= Qualifiers::CONST,
-                TokenKind::Extern | TokenKind::Static if found.storage.is_empty() => found.storage = storage_class(kind).unwrap_or_default(),
+                TokenKind::Extern | TokenKind::Static if found.storage.is_empty() => {
+                    found.storage = storage_class(kind).unwrap_or_default()
+                }
                 TokenKind::Void | TokenKind::Char | TokenKind::Int | TokenKind::Double if words.base.is_none() => {
                     (words.base, words.is_keyword) = (keyword_type(kind), true);
                 }
@@ -191,7 +200,12 @@ impl Parser<'_, '_> {
 
     /// Reads one specifier, and says whether more may follow.
     #[inline(never)]
-    fn other_specifier(&mut self, found: &mut Specifiers, words: &mut TypeWords, qualifiers: &mut Qualifiers) -> Result<bool> {
+    fn other_specifier(
+        &mut self,
+        found: &mut Specifiers,
+        words: &mut TypeWords,
+        qualifiers: &mut Qualifiers,
+    ) -> Result<bool> {
         let (kind, span) = (self.token.kind, self.token.span);
         let is_atomic_type = kind == TokenKind::Atomic && self.peek().kind == TokenKind::LeftParen;
         if let Some(qualifier) = qualifier(kind).filter(|_| !is_atomic_type) {
@@ -229,7 +243,11 @@ impl Parser<'_, '_> {
         if modifier & (LONG_LONG | COMPLEX) != 0 {
             self.check.since(Standard::C99, span, if modifier == COMPLEX { "complex types" } else { "'long long'" });
         }
-        if present & modifier != 0 { Err(self.check.error(span, ("one '{}' too many", kind.text()))) } else { Ok(Some(modifier)) }
+        if present & modifier != 0 {
+            Err(self.check.error(span, ("one '{}' too many", kind.text())))
+        } else {
+            Ok(Some(modifier))
+        }
     }
 
     /// C17 6.7.1p2.
@@ -273,7 +291,8 @@ impl Parser<'_, '_> {
             }
             TokenKind::BitInt => {
                 let width = self.in_parentheses(Self::constant_expression)?;
-                words.bit_int_width = Some(self.check.integer_constant(width, "the width of a '_BitInt'")?.clamp(0, 1000) as i16);
+                words.bit_int_width =
+                    Some(self.check.integer_constant(width, "the width of a '_BitInt'")?.clamp(0, 1000) as i16);
                 Type::INT
             }
             TokenKind::Atomic => {
@@ -327,7 +346,9 @@ impl Parser<'_, '_> {
             return Ok(Type::INT);
         }
         let real = match (words.real_type(), words.bit_int_width) {
-            (Some(ty @ (Type::INT | Type::UINT)), Some(width)) => self.check.bit_int_type(width.into(), ty == Type::INT, span)?,
+            (Some(ty @ (Type::INT | Type::UINT)), Some(width)) => {
+                self.check.bit_int_type(width.into(), ty == Type::INT, span)?
+            }
             (Some(ty), None) if ty != Type::VOID && ty != Type::BOOL => ty,
             _ => return Err(self.check.error(span, "invalid combination of type specifiers")),
         };
@@ -341,8 +362,10 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn unknown_type(&mut self, found: &mut Specifiers, words: &mut TypeWords) {
-        const KEYWORDS: &[&str] =
-            &["int", "char", "void", "float", "double", "long", "short", "unsigned", "struct", "const", "static", "typedef", "return"];
+        const KEYWORDS: &[&str] = &[
+            "int", "char", "void", "float", "double", "long", "short", "unsigned", "struct", "const", "static",
+            "typedef", "return",
+        ];
         let (name, span, check) = (self.token.name(), self.token.span, &mut self.check);
         (found.origin, words.base) = (Origin::Unknown, Some(Type::INT));
         let message = ("unknown type name {}", name);
@@ -354,7 +377,9 @@ impl Parser<'_, '_> {
             return;
         } else if let Some(header) = library::header_of(check.text(name)) {
             check.error_with_help(span, message, ("add '#include <{}>'", header));
-        } else if let Some(similar) = check.similar_name(name, |meaning| matches!(meaning, Meaning::Typedef(_)), KEYWORDS) {
+        } else if let Some(similar) =
+            check.similar_name(name, |meaning| matches!(meaning, Meaning::Typedef(_)), KEYWORDS)
+        {
             check.error(span, ("unknown type name {}; did you mean '{}'?", name, similar));
         } else {
             check.error(span, message);

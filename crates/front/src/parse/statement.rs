@@ -29,8 +29,8 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn block_item(&mut self, follows_statement: &mut bool) -> Result<()> {
-        let span = self.token.span;
-        let is_declaration = match self.token.kind {
+        let (kind, span) = (self.token.kind, self.token.span);
+        let is_declaration = match kind {
             TokenKind::Identifier if self.peek().kind == TokenKind::Colon => return self.label_in_block(),
             TokenKind::Identifier => self.identifier_starts_declaration(),
             TokenKind::Case | TokenKind::Default => return self.label_in_block(),
@@ -38,7 +38,7 @@ impl Parser<'_, '_> {
             TokenKind::StaticAssert => return self.static_assertion(),
             TokenKind::Label => return self.local_labels(),
             TokenKind::Attribute | TokenKind::LeftBracket => self.attributes_start_declaration(),
-            kind => (TokenKind::Typedef..=TokenKind::Alignas).contains(&kind),
+            _ => (TokenKind::Typedef..=TokenKind::Alignas).contains(&kind),
         };
         if !is_declaration {
             *follows_statement = true;
@@ -67,12 +67,18 @@ impl Parser<'_, '_> {
         for skipped in 0.. {
             let token = self.peek_further(skipped);
             match token.kind {
-                TokenKind::LeftParen if open == 0 && skipped > 0 && self.peek_further(skipped - 1).kind != TokenKind::Attribute => break,
+                TokenKind::LeftParen
+                    if open == 0 && skipped > 0 && self.peek_further(skipped - 1).kind != TokenKind::Attribute =>
+                {
+                    break;
+                }
                 TokenKind::LeftParen | TokenKind::LeftBracket => open += 1,
                 TokenKind::RightParen | TokenKind::RightBracket => open -= 1,
                 TokenKind::Semicolon | TokenKind::Eof => break,
                 TokenKind::Attribute => {}
-                kind if open <= 0 => return (TokenKind::Typedef..=TokenKind::AutoType).contains(&kind) || self.starts_type_name(token),
+                kind if open <= 0 => {
+                    return (TokenKind::Typedef..=TokenKind::AutoType).contains(&kind) || self.starts_type_name(token);
+                }
                 _ => {}
             }
         }
@@ -95,7 +101,8 @@ impl Parser<'_, '_> {
     fn label_in_block(&mut self) -> Result<()> {
         self.label()?;
         let is_label = self.at(TokenKind::Identifier) && self.peek().kind == TokenKind::Colon;
-        if self.check.warns(Warning::Pedantic) && (self.at(TokenKind::RightBrace) || self.at_specifiers() && !is_label) {
+        if self.check.warns(Warning::Pedantic) && (self.at(TokenKind::RightBrace) || self.at_specifiers() && !is_label)
+        {
             self.check.since(Standard::C23, self.token.span, "a label that no statement follows");
         }
         Ok(())
@@ -124,8 +131,8 @@ impl Parser<'_, '_> {
 
     /// A statement without labels.
     fn statement(&mut self) -> Result<()> {
-        let span = self.token.span;
-        match self.token.kind {
+        let (kind, span) = (self.token.kind, self.token.span);
+        match kind {
             TokenKind::If => return self.scoped(Self::if_statement),
             TokenKind::LeftBrace => {
                 let list = self.compound()?;
@@ -146,7 +153,9 @@ impl Parser<'_, '_> {
             TokenKind::Asm => self.asm_statement()?,
             TokenKind::Semicolon => {}
             TokenKind::Else => return Err(self.stray_else()),
-            TokenKind::Attribute | TokenKind::LeftBracket if self.at_attributes() => return self.attributed_statement(),
+            TokenKind::Attribute | TokenKind::LeftBracket if self.at_attributes() => {
+                return self.attributed_statement();
+            }
             _ => {
                 let value = self.expression()?;
                 let is_result = self.balance.braces == self.value_braces && self.peek().kind == TokenKind::RightBrace;
@@ -249,8 +258,15 @@ impl Parser<'_, '_> {
         let mut arms = SmallVec::<[(Span, Expr, List<Stmt>); 4]>::new();
         let mut otherwise = loop {
             let (span, condition) = (self.advance(), self.condition()?);
-            if self.at(TokenKind::Semicolon) && self.check.warns(Warning::EmptyBody) && self.peek().kind != TokenKind::Else {
-                self.check.warn(Warning::EmptyBody, self.token.span, "suggest braces around empty body in an 'if' statement");
+            if self.at(TokenKind::Semicolon)
+                && self.check.warns(Warning::EmptyBody)
+                && self.peek().kind != TokenKind::Else
+            {
+                self.check.warn(
+                    Warning::EmptyBody,
+                    self.token.span,
+                    "suggest braces around empty body in an 'if' statement",
+                );
             }
             arms.push((span, condition, self.body()?));
             if !self.eat(TokenKind::Else) {
@@ -320,7 +336,8 @@ impl Parser<'_, '_> {
             let has_step = !parser.at(TokenKind::RightParen);
             let step = has_step.then(|| parser.clause(Self::discarded)).flatten();
             parser.close_head(step.is_some())?;
-            let (condition, body) = (condition.unwrap_or_else(|| parser.check.temporary(Type::INT, span)), parser.loop_body()?);
+            let (condition, body) =
+                (condition.unwrap_or_else(|| parser.check.temporary(Type::INT, span)), parser.loop_body()?);
             parser.check.emit(StmtKind::Loop { condition, step, body, tests_first: true }, span);
             Ok(())
         })?;
@@ -337,7 +354,10 @@ impl Parser<'_, '_> {
         let span = self.token.span;
         if self.at(TokenKind::Extension) {
             return self.extension(Self::for_start);
-        } else if self.at_specifiers() || self.at_standard_attributes() || self.at(TokenKind::Identifier) && self.identifier_starts_declaration() {
+        } else if self.at_specifiers()
+            || self.at_standard_attributes()
+            || self.at(TokenKind::Identifier) && self.identifier_starts_declaration()
+        {
             if self.check.language.standard == Standard::C89 {
                 self.check.error(span, "declarations in 'for' loops are allowed only from C99 on");
             }
@@ -396,7 +416,9 @@ impl Parser<'_, '_> {
         self.expect(TokenKind::RightBrace)?;
         Ok(match self.check.body.statements[list] {
             [_, Stmt { kind: StmtKind::Expr(value), .. }] if self.check.is_constant(value) => value,
-            [.., Stmt { kind: StmtKind::Expr(value), .. }] => self.check.node(ExprKind::Statements(list), self.check[value].ty.unqualified(), span),
+            [.., Stmt { kind: StmtKind::Expr(value), .. }] => {
+                self.check.node(ExprKind::Statements(list), self.check[value].ty.unqualified(), span)
+            }
             _ => self.check.node(ExprKind::Statements(list), Type::VOID, span),
         })
     }

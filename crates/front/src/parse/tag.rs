@@ -31,7 +31,9 @@ impl Parser<'_, '_> {
         let usage = match self.token.kind {
             TokenKind::LeftBrace => TagUse::Definition,
             _ if name.is_none() => return Err(self.expected("a name or '{'")),
-            TokenKind::Semicolon if stands_alone && (kind != TagKind::Enum || underlying.is_some()) => TagUse::Declaration,
+            TokenKind::Semicolon if stands_alone && (kind != TagKind::Enum || underlying.is_some()) => {
+                TagUse::Declaration
+            }
             _ => TagUse::Reference,
         };
         let ty = self.check.tagged_type(kind, name, usage, span);
@@ -102,7 +104,8 @@ impl Parser<'_, '_> {
 
     /// C17 6.7.2.1p2 and p13.
     fn anonymous_member(&mut self, specifiers: &Specifiers) -> Result<()> {
-        let is_untagged = self.check.types().tag(specifiers.ty).is_some_and(|tag| tag.name.is_none() && tag.kind != TagKind::Enum);
+        let is_untagged =
+            self.check.types().tag(specifiers.ty).is_some_and(|tag| tag.name.is_none() && tag.kind != TagKind::Enum);
         if specifiers.origin != Origin::Tag || !is_untagged {
             self.check.tolerate(Warning::Other, specifiers.span, "declaration does not declare anything");
             return Ok(());

@@ -135,7 +135,8 @@ impl Types {
             return existing.unwrap_or_else(|| self.complex_of(part));
         }
         let (high, low) = if self.rank(a) >= self.rank(b) { (a, b) } else { (b, a) };
-        let holds_both = classes.contains(Class::FLOAT) || self.is(low, Class::SIGNED) || self.width(high) > self.width(low);
+        let holds_both =
+            classes.contains(Class::FLOAT) || self.is(low, Class::SIGNED) || self.width(high) > self.width(low);
         if holds_both { high } else { self.unsigned_partner(high) }
     }
 

@@ -227,7 +227,17 @@ impl Types {
         let main = Type::at(self.entries.len());
         let (align_log2, width) = (align.trailing_zeros() as u8, (size as u8).wrapping_mul(8));
         let depth = self.entries.get(inner.index()).map_or(0, |inner| inner.depth.saturating_add(1));
-        self.entries.push(Entry { kind, size, inner, main, pointers: [Type::VOID; 2], class, align_log2, width, depth });
+        self.entries.push(Entry {
+            kind,
+            size,
+            inner,
+            main,
+            pointers: [Type::VOID; 2],
+            class,
+            align_log2,
+            width,
+            depth,
+        });
         main
     }
 
@@ -440,7 +450,13 @@ impl Types {
         let size = u64::from(width.div_ceil(8).next_power_of_two());
         let align = size.min(self.layout.long_long.align.into()) as u32;
         let sign = if signed { Class::SIGNED } else { Class::empty() };
-        let ty = self.add(Kind::BitInt, Type::VOID, Class::INTEGER | Class::BIT_PRECISE | Class::COMPLETE | sign, size, align);
+        let ty = self.add(
+            Kind::BitInt,
+            Type::VOID,
+            Class::INTEGER | Class::BIT_PRECISE | Class::COMPLETE | sign,
+            size,
+            align,
+        );
         self.entries[ty.index()].width = width as u8;
         ty
     }
@@ -467,8 +483,12 @@ impl Types {
             return self.pointer_to(Type::CHAR);
         }
         let record = self.new_tag(TagKind::Struct, Some(name("__va_list_tag")), Span::NONE);
-        let members =
-            [("gp_offset", Type::UINT), ("fp_offset", Type::UINT), ("overflow_arg_area", pointer), ("reg_save_area", pointer)];
+        let members = [
+            ("gp_offset", Type::UINT),
+            ("fp_offset", Type::UINT),
+            ("overflow_arg_area", pointer),
+            ("reg_save_area", pointer),
+        ];
         let fields = members.map(|(text, ty)| Field::plain(name(text), ty));
         self.complete_record(record, &fields, Packing::default());
         self.array_of(record, Length::Fixed(1))

@@ -163,12 +163,15 @@ impl Types {
     pub(crate) fn find_member(&self, record: Type, name: Name) -> Option<(MemberId, usize)> {
         let tag = self.tag(record)?;
         let names = &self.member_names[tag.first_member as usize..][..tag.member_count as usize];
-        let position = names.iter().position(|&other| other == Some(name)).or_else(|| self.find_enclosing(record, name))?;
+        let position =
+            names.iter().position(|&other| other == Some(name)).or_else(|| self.find_enclosing(record, name))?;
         Some((MemberId::from_u32(tag.first_member + position as u32), position))
     }
 
     fn find_enclosing(&self, record: Type, name: Name) -> Option<usize> {
-        self.members(record).iter().position(|member| member.name.is_none() && self.find_member(member.ty, name).is_some())
+        self.members(record)
+            .iter()
+            .position(|member| member.name.is_none() && self.find_member(member.ty, name).is_some())
     }
 
     /// Calls `visit` with every name that can follow a `.`, those in anonymous members included.
@@ -229,7 +232,8 @@ impl Types {
 
     /// Whether the type, or any part of it, is `const`.
     pub(crate) fn is_read_only(&self, ty: Type) -> bool {
-        ty.is_const() || self.is(ty, Class::AGGREGATE) && self.tag(self.innermost(ty)).is_some_and(|tag| tag.has_const_member)
+        ty.is_const()
+            || self.is(ty, Class::AGGREGATE) && self.tag(self.innermost(ty)).is_some_and(|tag| tag.has_const_member)
     }
 
     /// The first bit, the number of bits and the alignment of a field that may start at bit `free`.
