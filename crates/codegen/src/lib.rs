@@ -82,7 +82,7 @@ impl<T: Target> Generator<T> {
     }
 
     /// Compiles `function`, which is left legalised.
-    pub fn generate(&mut self, function: &mut Function) -> &Listing<T::Inst> {
+    pub fn generate(&mut self, function: &mut Function) -> &mut Listing<T::Inst> {
         let Generator { options, flow, machine, listing, order, .. } = self;
         let options = &legalise::run::<T>(function, options, &mut flow.cfg);
         if let Some(Err(fault)) = options.check.then(|| ir::verify(function)) {

@@ -1,20 +1,20 @@
 //! What each thread is working on, for the message after an internal error.
 
 use std::cell::RefCell;
-use std::fmt::Write;
 
 thread_local! {
-    static ACTIVITY: RefCell<String> = const { RefCell::new(String::new()) };
+    static ACTIVITY: RefCell<(&str, String)> = const { RefCell::new(("", String::new())) };
 }
 
-pub(crate) fn set(activity: std::fmt::Arguments) {
-    ACTIVITY.with_borrow_mut(|text| {
-        text.clear();
-        _ = write!(text, " {activity}");
+pub(crate) fn set(doing: &'static str, name: &str) {
+    ACTIVITY.with_borrow_mut(|activity| {
+        activity.0 = doing;
+        name.clone_into(&mut activity.1);
     });
 }
 
-/// Such as " while compiling 'main'", or nothing.
+/// Such as " while lowering 'main'", or nothing.
 pub fn describe() -> String {
-    ACTIVITY.with(|text| text.try_borrow().map(|text| text.clone()).unwrap_or_default())
+    ACTIVITY
+        .with_borrow(|(doing, name)| if doing.is_empty() { String::new() } else { format!(" while {doing} '{name}'") })
 }

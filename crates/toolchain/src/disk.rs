@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::ops::Deref;
 use std::path::Path;
 
+use memmap2::{Mmap, MmapOptions};
 use preprocess::{File, Files};
 use typed_arena::Arena;
 
@@ -13,7 +14,7 @@ use crate::host;
 /// A file's bytes.
 pub enum Contents {
     Read(Vec<u8>),
-    Mapped(memmap2::Mmap),
+    Mapped(Mmap),
 }
 
 impl Deref for Contents {
@@ -40,17 +41,23 @@ fn read_stream(stream: impl Read) -> io::Result<Contents> {
     Ok(Contents::Read(bytes))
 }
 
-fn read_open(mut file: &std::fs::File, metadata: &std::fs::Metadata) -> io::Result<Contents> {
+fn read_open(mut file: &std::fs::File, metadata: &std::fs::Metadata, map: &MmapOptions) -> io::Result<Contents> {
     match metadata.len() {
         len if len == 0 || !metadata.is_file() => read_stream(file),
         // SAFETY: the map is private and read-only. As for any compiler, the file must not change during the build.
-        LEAST_MAPPED.. => Ok(Contents::Mapped(unsafe { memmap2::MmapOptions::new().populate().map(file)? })),
+        LEAST_MAPPED.. => Ok(Contents::Mapped(unsafe { map.map(file)? })),
         len => {
             let mut bytes = vec![0; len as usize];
             file.read_exact(&mut bytes)?;
             Ok(Contents::Read(bytes))
         }
     }
+}
+
+/// Reads a file of which only parts may be needed, such as a library.
+pub fn read(path: &Path) -> io::Result<Contents> {
+    let file = std::fs::File::open(path)?;
+    read_open(&file, &file.metadata()?, &MmapOptions::new())
 }
 
 /// An error's text as C programs print it, without Rust's "(os error 2)".
@@ -86,7 +93,7 @@ impl Disk {
     fn open(&self, path: &str) -> io::Result<File<'_>> {
         let file = std::fs::File::open(path)?;
         let metadata = file.metadata()?;
-        let text = self.contents.alloc(read_open(&file, &metadata)?);
+        let text = self.contents.alloc(read_open(&file, &metadata, MmapOptions::new().populate())?);
         let modified = metadata.modified().map_or(0, host::seconds_since_1970);
         Ok(File { path: self.paths.alloc_str(path), text, identity: host::identity(path, &metadata), modified })
     }

@@ -1,21 +1,30 @@
 //! vitric as a library. It runs the stages, which do no I/O, and owns the files and threads that they need.
 //!
-//! [`translate`] takes one source file to text or an object. Faults come back as [`Report`]s; nothing is printed.
+//! [`translate`] takes one source file to text or an object, and [`link()`] objects to a program. Faults
+//! come back as [`Report`]s; nothing is printed.
 
 pub mod activity;
+mod assemble;
+mod compile;
 mod cores;
 mod disk;
+mod generate;
 pub mod host;
+mod linking;
 mod options;
 pub mod report;
+mod runtime;
 mod target;
 mod timing;
 mod translate;
 
+pub use codegen::Relocation;
 pub use cores::Cores;
 pub use disk::describe;
-pub use options::{Code, Options, Relocation};
+pub use link::Argument;
+pub use linking::{Linked, Linking, link};
+pub use options::{Code, Options};
 pub use report::Report;
 pub use target::Target;
 pub use timing::{Stage, Timings};
-pub use translate::{Kind, Product, Source, Translation, translate};
+pub use translate::{Kind, Output, Product, Source, Translation, translate};

@@ -1,17 +1,9 @@
 //! Everything that decides what a translation gives.
 
 use base::{DataLayout, Language, Policy};
+use codegen::Relocation;
 
 use crate::Target;
-
-/// How code may address the symbols of the program.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Relocation {
-    Fixed,
-    #[default]
-    Executable,
-    Shared,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -42,8 +34,6 @@ pub struct Code {
     pub intel_syntax: bool,
     /// `-fverbose-asm`.
     pub verbose_assembly: bool,
-    /// `-fstack-clash-protection`.
-    pub probe_stack: bool,
     pub function_sections: bool,
     pub data_sections: bool,
     /// `-fchecking`: the compiler verifies its own work.
@@ -56,12 +46,41 @@ impl Options {
         DataLayout { char_is_signed: self.char_is_signed.unwrap_or(layout.char_is_signed), ..layout }
     }
 
+    pub(crate) fn for_codegen(&self) -> codegen::Options {
+        let (code, optimise) = (&self.code, self.language.optimization > 0);
+        codegen::Options {
+            optimise,
+            for_size: code.for_size,
+            omit_frame_pointer: code.omit_frame_pointer.unwrap_or(optimise),
+            relocation: code.relocation,
+            alternate_syntax: code.intel_syntax,
+            check: code.check,
+            ..codegen::Options::default()
+        }
+    }
+
+    pub(crate) fn for_assembler<'a>(&self, path: &'a str) -> asm::Options<'a> {
+        asm::Options {
+            source_name: path.rsplit('/').next().unwrap_or(path),
+            position_independent: self.code.relocation != Relocation::Fixed,
+            function_sections: self.code.function_sections,
+            data_sections: self.code.data_sections,
+            unwind_tables: true,
+        }
+    }
+
     fn in_sysroot(&self, folders: &[&str]) -> Vec<String> {
         folders.iter().map(|folder| [self.sysroot.trim_end_matches('/'), folder].concat()).collect()
     }
 
     pub fn library_dirs(&self) -> Vec<String> {
         self.in_sysroot(self.target.facts().library_dirs)
+    }
+
+    /// Looks in the target's library folders.
+    pub fn find_library_file(&self, name: &str) -> Option<String> {
+        let mut paths = self.library_dirs().into_iter().map(|folder| format!("{folder}/{name}"));
+        paths.find(|path| std::path::Path::new(path).exists())
     }
 
     /// The user's preprocessor options together with what the target and the other options imply.

@@ -2,6 +2,33 @@
 
 use base::DataLayout;
 
+use crate::Options;
+
+/// A target's crate, as the stages see it: the assembler's view, joined to the code generator's.
+pub(crate) trait Machine: asm::Isa<Inst: 'static> + 'static {
+    type Code: codegen::Target<Inst = Self::Inst>;
+}
+
+impl Machine for x86::X86 {
+    type Code = x86::X86_64;
+}
+
+/// Work that is written once for all machines.
+pub(crate) trait ForMachine {
+    type Output;
+
+    fn run<M: Machine>(self, machine: M) -> Self::Output;
+}
+
+pub(crate) fn dispatch<W: ForMachine>(options: &Options, work: W) -> W::Output {
+    match options.target {
+        Target::X86_64 => {
+            let syntax = if options.code.intel_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
+            work.run(x86::X86 { mode: x86::Mode::Bits64, syntax })
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Target {
     #[default]

@@ -48,6 +48,8 @@ struct Parser {
     rest: Vec<String>,
     /// `-x`.
     forced_kind: Option<Kind>,
+    /// If no file is named.
+    reads_standard_input: bool,
 }
 
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
@@ -59,14 +61,28 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
             arguments.remove(0);
         }
         Some("cc1") => arguments[0] = "-S".into(),
+        Some("as") => {
+            arguments.retain(|argument| !["--64", "--noexecstack"].iter().any(|usual| argument == usual));
+            arguments[0] = "-c".into();
+            (parser.forced_kind, parser.invocation.output) = (Some(Kind::Assembly), Some("a.out".into()));
+            parser.reads_standard_input = true;
+        }
+        Some("ld") => parser.invocation.is_bare_link = true,
         Some("help") => arguments[0] = "--help".into(),
         _ => {}
     }
     let text = |argument: OsString| argument.into_string().map_err(|bytes| format!("{bytes:?} is not valid UTF-8"));
     parser.rest = response::expand(arguments.into_iter().map(text).collect::<Result<_>>()?)?;
+    if parser.invocation.is_bare_link {
+        parser.invocation.inputs = parser.rest.drain(1..).map(Input::Linker).collect();
+        return Ok(parser.invocation);
+    }
     parser.rest.reverse();
     while let Some(argument) = parser.rest.pop() {
         parser.argument(&argument)?;
+    }
+    if parser.reads_standard_input && parser.invocation.inputs.is_empty() {
+        parser.input("-")?;
     }
     parser.environment()?;
     Ok(parser.invocation)
@@ -264,7 +280,6 @@ impl Parser {
             "pie" | "PIE" => code.relocation = Relocation::Executable,
             "omit-frame-pointer" => code.omit_frame_pointer = Some(on),
             "verbose-asm" => code.verbose_assembly = on,
-            "stack-clash-protection" => code.probe_stack = on,
             "function-sections" => code.function_sections = on,
             "data-sections" => code.data_sections = on,
             "checking" => code.check = on,

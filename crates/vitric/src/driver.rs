@@ -5,7 +5,7 @@ use std::io::Write as _;
 use std::path::Path;
 
 use base::Severity;
-use toolchain::{Cores, Product, Report, Source, Stage, Timings, Translation, host};
+use toolchain::{Argument, Cores, Output, Product, Report, Source, Stage, Timings, Translation, host};
 
 use crate::invocation::{Goal, Input, Invocation};
 use crate::render::Terminal;
@@ -38,7 +38,7 @@ impl Driver<'_> {
         }
         if let Some(query) = invocation.queries.first() {
             let answer = query::answer(query, &invocation.options).map_err(|message| self.fail(message))?;
-            return self.write("-", format!("{answer}\n").as_bytes(), false);
+            return self.write("-", &|out| writeln!(out, "{answer}"), false);
         }
         if invocation.is_dry_run || (is_verbose && invocation.inputs.is_empty()) {
             return Ok(());
@@ -83,7 +83,7 @@ impl Driver<'_> {
     }
 
     /// Translates all sources side by side, and shows their reports in order. A failed one gives `None`.
-    fn translate_all(&mut self) -> Vec<Option<Vec<u8>>> {
+    fn translate_all(&mut self) -> Vec<Option<Output>> {
         let (invocation, product) = (self.invocation, self.product());
         let sources: Vec<&Source> = invocation.sources().collect();
         let translations =
@@ -114,8 +114,8 @@ impl Driver<'_> {
             }
         }
         for (source, output) in invocation.sources().zip(self.translate_all()) {
-            let written = output.ok_or(Failed).and_then(|bytes| match self.output_path(source) {
-                Some(path) => self.write(&path, &bytes, false),
+            let written = output.ok_or(Failed).and_then(|output| match self.output_path(source) {
+                Some(path) => self.write(&path, &|out| output.write_to(out), false),
                 None => Ok(()),
             });
             outcome = outcome.and(written);
@@ -144,18 +144,56 @@ impl Driver<'_> {
             (_, Some(output)) => Path::new(output).with_extension("d").to_string_lossy().into_owned(),
             (_, None) => named_after(source, "d"),
         });
-        self.write(&path, makefile::rule(make_rule, &object, &source.path, &translation.dependencies).as_bytes(), false)
+        let rule = makefile::rule(make_rule, &object, &source.path, &translation.dependencies);
+        self.write(&path, &|out| out.write_all(rule.as_bytes()), false)
     }
 
     fn build_program(&mut self) -> Result {
-        Err(self.fail("linking is not available"))
+        let invocation = self.invocation;
+        let arguments = self.linker_arguments()?;
+        let linked = self.timings.time(Stage::Link, || toolchain::link(arguments, &invocation.options));
+        self.terminal.show(&linked.reports);
+        if linked.wants_version {
+            return self.write("-", &|out| writeln!(out, "{}", query::LINKER_VERSION), false);
+        }
+        let (image, path) = (linked.image.ok_or(Failed)?, linked.path.unwrap_or("a.out".into()));
+        if let Some((path, map)) = &linked.map {
+            self.write(path, &|out| out.write_all(map.as_bytes()), false)?;
+        }
+        let Some(arguments) = &invocation.run_with else {
+            return self.write(&path, &|out| out.write_all(&image), !invocation.linking.is_relocatable);
+        };
+        self.report_time();
+        let name = invocation.input_paths().next().unwrap_or("a.out");
+        let error = host::execute(&image, name.strip_suffix(".c").unwrap_or(name), arguments);
+        Err(self.fail(format!("cannot run the program: {}", toolchain::describe(&error))))
     }
 
-    fn write(&mut self, path: &str, bytes: &[u8], is_executable: bool) -> Result {
+    /// Compiles the sources, whose objects take their places among the arguments.
+    fn linker_arguments(&mut self) -> Result<Vec<Argument<'static>>> {
+        let invocation = self.invocation;
+        let mut outputs = self.translate_all().into_iter();
+        let argument = |input: &Input| match input {
+            Input::File(word) | Input::Linker(word) => Ok(Argument::Word(word.clone())),
+            Input::Source(source) => match outputs.next().flatten() {
+                Some(Output::Object(object)) => Ok(Argument::Object(source.path.clone(), Box::new(object))),
+                _ => Err(Failed),
+            },
+        };
+        let mut arguments = invocation.inputs.iter().map(argument).collect::<Result<Vec<_>>>()?;
+        arguments.extend(invocation.output.iter().flat_map(|path| ["-o".into(), path.clone()]).map(Argument::Word));
+        Ok(if invocation.is_bare_link {
+            arguments
+        } else {
+            invocation.linking.surround(arguments, &invocation.options)
+        })
+    }
+
+    fn write(&mut self, path: &str, contents: host::Contents, is_executable: bool) -> Result {
         if let Some(input) = self.invocation.input_paths().find(|input| host::is_same_file(path, input)) {
             return Err(self.fail(format!("input file '{input}' is the same as output file")));
         }
-        let written = self.timings.time(Stage::Write, || host::write_output(path, bytes, is_executable));
+        let written = self.timings.time(Stage::Write, || host::write_output(path, contents, is_executable));
         written.map_err(|error| self.fail(format!("cannot write {path}: {}", toolchain::describe(&error))))
     }
 

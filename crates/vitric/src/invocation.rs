@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use toolchain::{Options, Source};
+use toolchain::{Linking, Options, Source};
 
 /// Where to stop. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,18 +40,6 @@ pub struct MakeRule {
     pub phony_headers: bool,
 }
 
-/// What the compiler driver adds to a link.
-#[derive(Debug, Default)]
-pub struct Linking {
-    pub is_shared: bool,
-    pub is_static: bool,
-    pub is_relocatable: bool,
-    /// `None` is position-independent unless static.
-    pub is_pie: Option<bool>,
-    pub no_start_files: bool,
-    pub no_default_libraries: bool,
-}
-
 #[derive(Debug, Default)]
 pub struct Invocation {
     pub goal: Goal,
@@ -59,6 +47,8 @@ pub struct Invocation {
     pub output: Option<String>,
     pub options: Options,
     pub linking: Linking,
+    /// `vitric ld`: the inputs are all that the linker gets.
+    pub is_bare_link: bool,
     pub make_rule: MakeRule,
     /// `-P`.
     pub no_line_markers: bool,

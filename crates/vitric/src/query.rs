@@ -1,7 +1,5 @@
 //! Questions about the compiler itself, which people and build systems ask.
 
-use std::path::Path;
-
 use toolchain::Options;
 
 const VERSION: &str = concat!("vitric ", env!("CARGO_PKG_VERSION"));
@@ -12,6 +10,9 @@ pub fn is_query(option: &str) -> bool {
     matches!(option, "--help" | "-h" | "--version")
         || ["-dump", "-print-", "--print-"].iter().any(|start| option.starts_with(start))
 }
+
+/// libtool and Meson choose a linker's options by these words.
+pub const LINKER_VERSION: &str = concat!("vitric ld ", env!("CARGO_PKG_VERSION"), " (compatible with GNU ld 2.40)");
 
 pub fn answer(query: &str, options: &Options) -> Result<String, String> {
     let triple = options.target.facts().triple;
@@ -39,8 +40,7 @@ pub fn answer(query: &str, options: &Options) -> Result<String, String> {
 
 /// As in gcc, the answer for a file that is not found is its name.
 fn find_library(name: &str, options: &Options) -> String {
-    let mut paths = options.library_dirs().into_iter().map(|folder| format!("{folder}/{name}"));
-    paths.find(|path| Path::new(path).exists()).unwrap_or_else(|| name.into())
+    options.find_library_file(name).unwrap_or_else(|| name.into())
 }
 
 /// What `-v` prints. CMake and editors read the search path from it.

@@ -33,19 +33,19 @@ fn descriptor_path(file: &File) -> String {
 
 /// Writes a file without a name and names it once it is whole, so that not even a signal leaves a part behind.
 /// Renaming over the old file would make ext4 start writing to the disk, which costs four times as much.
-pub fn replace(path: &Path, bytes: &[u8], is_executable: bool) -> io::Result<()> {
+pub fn replace(path: &Path, contents: super::Contents, is_executable: bool) -> io::Result<()> {
     let mut options = OpenOptions::new();
     options.write(true).mode(if is_executable { 0o777 } else { 0o666 });
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let Ok(mut file) = options.clone().custom_flags(libc::O_TMPFILE).open(folder) else {
-        return super::replace_by_rename(path, bytes, options);
+        return super::replace_by_rename(path, contents, options);
     };
-    file.write_all(bytes)?;
+    contents(&mut file)?;
     let link = || rustix::fs::linkat(CWD, descriptor_path(&file), CWD, path, AtFlags::SYMLINK_FOLLOW);
     match link() {
         Ok(()) => Ok(()),
         Err(rustix::io::Errno::EXIST) if fs::remove_file(path).is_ok() && link().is_ok() => Ok(()),
-        Err(_) => super::replace_by_rename(path, bytes, options),
+        Err(_) => super::replace_by_rename(path, contents, options),
     }
 }
 

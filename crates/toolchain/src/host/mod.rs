@@ -11,6 +11,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use system::{core_count, execute, identity, prepare_heap, zone_offset};
 
+/// Writes what a file is to hold. It may be called again if the first way of saving fails.
+pub type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
 pub fn seconds_since_1970(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs() as i64)
 }
@@ -22,26 +25,26 @@ pub fn is_same_file(a: &str, b: &str) -> bool {
 }
 
 /// Writes a whole file, or on failure leaves what was there. `-` is standard output.
-pub fn write_output(path: &str, bytes: &[u8], is_executable: bool) -> io::Result<()> {
+pub fn write_output(path: &str, contents: Contents, is_executable: bool) -> io::Result<()> {
     if path == "-" {
         let mut stdout = io::stdout().lock();
-        return stdout.write_all(bytes).and_then(|()| stdout.flush());
+        return contents(&mut stdout).and_then(|()| stdout.flush());
     }
     let path = Path::new(path);
     match fs::symlink_metadata(path) {
-        Err(_) => system::replace(path, bytes, is_executable),
-        Ok(metadata) if metadata.is_file() => system::replace(path, bytes, is_executable),
+        Err(_) => system::replace(path, contents, is_executable),
+        Ok(metadata) if metadata.is_file() => system::replace(path, contents, is_executable),
         // A link to a file stays a link. `/dev/stdout` is a link too, but to a file that someone holds open.
         Ok(_) if path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc") => {
-            system::replace(&fs::canonicalize(path)?, bytes, is_executable)
+            system::replace(&fs::canonicalize(path)?, contents, is_executable)
         }
-        Ok(_) => fs::write(path, bytes),
+        Ok(_) => contents(&mut fs::File::create(path)?),
     }
 }
 
 /// Writes beside the file and renames.
-fn replace_by_rename(path: &Path, bytes: &[u8], mut options: OpenOptions) -> io::Result<()> {
+fn replace_by_rename(path: &Path, contents: Contents, mut options: OpenOptions) -> io::Result<()> {
     let temporary = path.with_added_extension(format!("{}.tmp", std::process::id()));
-    let written = options.write(true).create_new(true).open(&temporary)?.write_all(bytes);
+    let written = contents(&mut options.write(true).create_new(true).open(&temporary)?);
     written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
 }

@@ -19,8 +19,8 @@ pub fn zone_offset(_time: i64) -> i64 {
     0
 }
 
-pub fn replace(path: &Path, bytes: &[u8], _is_executable: bool) -> io::Result<()> {
-    super::replace_by_rename(path, bytes, OpenOptions::new())
+pub fn replace(path: &Path, contents: super::Contents, _is_executable: bool) -> io::Result<()> {
+    super::replace_by_rename(path, contents, OpenOptions::new())
 }
 
 pub fn execute(_image: &[u8], _name: &str, _arguments: &[OsString]) -> io::Error {

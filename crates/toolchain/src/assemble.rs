@@ -1,0 +1,62 @@
+//! Assembly source to an object.
+
+use std::io;
+use std::path::Path;
+
+use base::{Context, Diagnostic, Sources, Span};
+
+use crate::target::{ForMachine, Machine};
+use crate::{Options, Output};
+
+/// The assembler's link to the world.
+pub struct Host<'c, 'a> {
+    pub context: &'c mut Context<'a>,
+    pub options: &'c Options,
+}
+
+impl asm::Host for Host<'_, '_> {
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.context.report(diagnostic);
+    }
+
+    fn read(&mut self, path: &str) -> io::Result<Vec<u8>> {
+        let in_folders = self.options.preprocess.include_dirs.iter().map(|folder| Path::new(folder).join(path));
+        let found = std::iter::once(path.into()).chain(in_folders).find(|candidate| candidate.exists());
+        Ok(crate::disk::read(found.as_deref().unwrap_or(Path::new(path)))?.to_vec())
+    }
+}
+
+pub struct Assemble<'c, 'a> {
+    pub context: &'c mut Context<'a>,
+    pub path: &'a str,
+    pub text: &'a [u8],
+    pub options: &'c Options,
+}
+
+impl ForMachine for Assemble<'_, '_> {
+    type Output = Option<Output>;
+
+    fn run<M: Machine>(self, machine: M) -> Option<Output> {
+        let Assemble { context, path, text, options } = self;
+        let Some(start) = context.sources.add_file(path, text, Span::NONE, false) else {
+            context.error(Span::NONE, format!("{path} exceeds 2 GiB"));
+            return None;
+        };
+        follow_line_markers(&mut context.sources, text, start);
+        asm::assemble(machine, text, start, &mut Host { context, options }).map(Output::Object)
+    }
+}
+
+/// Makes diagnostics name the places that the preprocessor's `# LINE "FILE"` comments give.
+fn follow_line_markers(sources: &mut Sources, text: &[u8], start: Span) {
+    let mut next_line = start;
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        next_line.0 += line.len() as u32;
+        if let Some(Ok(marker)) = line.strip_prefix(b"# ").map(str::from_utf8)
+            && let Some((number, rest)) = marker.split_once(" \"")
+            && let (Ok(number), Some((path, _flags))) = (number.parse(), rest.rsplit_once('"'))
+        {
+            sources.add_line_marker(next_line, number, Some(path), None);
+        }
+    }
+}
