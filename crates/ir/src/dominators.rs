@@ -93,6 +93,11 @@ impl Dominators {
         lower.position.wrapping_sub(upper.position) < upper.size
     }
 
+    /// Whether `first` is `second` or comes before it in the preorder.
+    pub fn precedes(&self, first: Block, second: Block) -> bool {
+        self.nodes[first.index()].position <= self.nodes[second.index()].position
+    }
+
     /// `block` and the blocks that it dominates, in preorder.
     pub fn subtree(&self, block: Block) -> &[Block] {
         let node = self.nodes[block.index()];

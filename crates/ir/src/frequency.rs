@@ -123,7 +123,10 @@ impl Frequencies {
 
 /// How many times more often a condition holds than not: things are seldom equal, or negative.
 fn odds_of(function: &Function, condition: Value) -> f32 {
-    let Inst::Compare(predicate, _, right) = function[condition] else { return 1.0 };
+    let Inst::Compare(predicate, _, right) = function[condition] else {
+        // A pointer is seldom null.
+        return if function.ty(condition) == function.pointer { 2.0 } else { 1.0 };
+    };
     let is_flag_test = function.as_int(right) == Some(0) && function.ty(right) != function.pointer;
     match (predicate, function.as_int(right)) {
         (Predicate::Eq | Predicate::Ne, _) if is_flag_test => 1.0,

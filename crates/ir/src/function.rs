@@ -461,6 +461,50 @@ impl Function {
         List::new(start, pool.len() - start)
     }
 
+    /// A copy of an instruction with lists of its own, in no block. Operands and targets are unchanged.
+    pub fn duplicate(&mut self, value: Value) -> Value {
+        self.adopt(None, value)
+    }
+
+    /// Like [`Function::duplicate`], from another function: the caller must map the operands and targets.
+    pub fn import(&mut self, source: &Function, value: Value) -> Value {
+        self.adopt(Some(source), value)
+    }
+
+    #[inline]
+    fn adopt(&mut self, source: Option<&Function>, value: Value) -> Value {
+        let from = source.unwrap_or(self);
+        let (mut inst, ty, span) = (from[value], from.ty(value), from.span(value));
+        match &mut inst {
+            Inst::Phi(list) => *list = self.adopt_list(source, *list),
+            Inst::Call(call) => call.arguments = self.adopt_list(source, call.arguments),
+            Inst::Return(list) => *list = self.adopt_list(source, *list),
+            Inst::Switch { cases: list, .. }
+            | Inst::IndirectJump { targets: list, .. }
+            | Inst::AsmGoto { targets: list, .. } => *list = self.adopt_list(source, *list),
+            _ => {}
+        }
+        if let Inst::Asm(asm) | Inst::AsmGoto { asm, .. } = &mut inst {
+            self.asms.push(source.unwrap_or(self).asms[*asm as usize].clone());
+            *asm = self.asms.len() as u32 - 1;
+        }
+        self.create(inst, ty, span)
+    }
+
+    fn adopt_list<T: Pooled + Copy>(&mut self, source: Option<&Function>, list: List<T>) -> List<T> {
+        let pool = T::pool_mut(self);
+        match source {
+            Some(source) => pool.extend_from_slice(&source[list]),
+            None => pool.extend_from_within(list.range()),
+        }
+        List::new(pool.len() - list.len(), list.len())
+    }
+
+    /// Makes room for this many more values.
+    pub fn reserve(&mut self, values: usize) {
+        self.nodes.reserve(values);
+    }
+
     /// Gives a phi one more entry.
     pub fn add_incoming(&mut self, phi: Value, block: Block, value: Value) {
         let Inst::Phi(mut list) = self[phi] else { unreachable!("only a phi has incoming values") };

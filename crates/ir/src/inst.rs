@@ -419,10 +419,13 @@ impl AliasClass {
         AliasClass(u16::from(scalar) << Self::MEMBER_BITS | member as u16)
     }
 
+    pub fn names_member(self) -> bool {
+        self.0 & ((1 << Self::MEMBER_BITS) - 1) != 0
+    }
+
     pub fn may_alias(self, other: AliasClass) -> bool {
-        let member = |class: AliasClass| class.0 & ((1 << Self::MEMBER_BITS) - 1);
         let same_scalar = (self.0 ^ other.0) >> Self::MEMBER_BITS == 0;
-        self == other || self.0 == 0 || other.0 == 0 || same_scalar && (member(self) == 0 || member(other) == 0)
+        self == other || self.0 == 0 || other.0 == 0 || same_scalar && !(self.names_member() && other.names_member())
     }
 
     /// A class that may alias whatever either of the two may.
