@@ -1,7 +1,7 @@
 //! Expressions (C17 6.5), by precedence climbing: a chain of operators of one precedence is a loop.
 
 use base::{Name, Span, Standard, Warning};
-use preprocess::TokenKind;
+use preprocess::{Token, TokenKind};
 use smallvec::SmallVec;
 
 use super::{NESTING_LIMIT, Parser};
@@ -205,7 +205,7 @@ impl Parser<'_, '_> {
         let (token, span) = (self.token, self.token.span);
         let primary = match token.kind {
             TokenKind::Number => self.check.number_literal(token.name(), span)?,
-            TokenKind::CharLiteral => self.check.character_literal(token.name(), span)?,
+            TokenKind::CharLiteral => self.check.character_literal(token)?,
             TokenKind::True | TokenKind::False => {
                 self.check.int((token.kind == TokenKind::True).into(), Type::BOOL, span)
             }
@@ -225,9 +225,10 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn string(&mut self) -> Result<Expr> {
-        let mut pieces = SmallVec::<[(Name, Span); 4]>::new();
+        let mut pieces = SmallVec::<[Token; 4]>::new();
         while self.at(TokenKind::StringLiteral) {
-            pieces.push((self.token.name(), self.advance()));
+            pieces.push(self.token);
+            self.advance();
         }
         if pieces.is_empty() { Err(self.expected("a string literal")) } else { Ok(self.check.string_literal(&pieces)) }
     }
