@@ -1,6 +1,6 @@
 /* What a shared library needs if it calls `atexit`: the handlers must run when it is unloaded, not after. */
 
-void __cxa_finalize(void *handle) __attribute__((weak));
+void __cxa_finalize(void *handle) __attribute__((weak, visibility("default")));
 
 __attribute__((visibility("hidden"))) void *__dso_handle = &__dso_handle;
 

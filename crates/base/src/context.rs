@@ -1,6 +1,6 @@
 //! The state that the preprocessor, the parser and lowering share while they read one translation unit.
 
-use crate::{DataLayout, Diagnostic, Diagnostics, Language, Names, Policy, Sources, Span, Warning};
+use crate::{DataLayout, Diagnostic, Diagnostics, Language, Names, Policy, Sources, Span, Timings, Warning};
 
 pub struct Context<'a> {
     pub names: Names,
@@ -8,12 +8,14 @@ pub struct Context<'a> {
     pub diagnostics: Diagnostics,
     pub language: Language,
     pub layout: DataLayout,
+    pub timings: Timings,
 }
 
 impl Context<'_> {
     pub fn new(language: Language, layout: DataLayout, policy: Policy) -> Self {
         let diagnostics = Diagnostics::new(policy);
-        Context { names: Names::default(), sources: Sources::default(), diagnostics, language, layout }
+        let (names, sources, timings) = Default::default();
+        Context { names, sources, diagnostics, language, layout, timings }
     }
 
     #[cold]

@@ -9,6 +9,7 @@ mod routine;
 pub mod source;
 mod span;
 pub mod symbol;
+mod timing;
 pub mod warning;
 
 pub use context::Context;
@@ -20,6 +21,7 @@ pub use routine::Routine;
 pub use source::Sources;
 pub use span::Span;
 pub use symbol::{Symbol, Symbols};
+pub use timing::{Stage, Timings};
 pub use warning::{Policy, Warning};
 
 /// Declares a `Copy` index type for use with `cranelift_entity`'s flat maps.

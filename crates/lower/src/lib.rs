@@ -15,6 +15,7 @@ mod scalar;
 mod statement;
 mod symbols;
 
+use base::Stage;
 use base::symbol::{Globals, Symbols};
 use front::tree::{self, Body};
 use front::unit::{Entity, Traits};
@@ -66,11 +67,14 @@ struct Translator<'t> {
 impl Translator<'_> {
     fn emit(&mut self, parsed: Parsed, function: &tree::Function, role: Role) {
         let Parsed { context, unit, body } = parsed;
+        let outer = context.timings.switch(Some(Stage::Lower));
         function::lower(context, unit, body, function, role, (&mut self.module, &mut self.scratch), self.abi);
+        context.timings.switch(None);
         if !context.diagnostics.has_errors() {
             let finished = &mut self.scratch.builder.function;
             *finished = (self.sink)(std::mem::take(finished), &self.module.globals.symbols);
         }
+        context.timings.switch(outer);
     }
 
     /// Emits what the unit must define, and then whatever that refers to.

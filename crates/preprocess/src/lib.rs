@@ -26,7 +26,7 @@ mod stray;
 mod text;
 mod token;
 
-use base::{Context, Diagnostic, Language, Name, Span, Warning};
+use base::{Context, Diagnostic, Language, Name, Span, Stage, Warning};
 
 pub use files::{File, Files};
 pub use headers::FOLDER as EMBEDDED_FOLDER;
@@ -183,6 +183,13 @@ impl<'a> Preprocessor<'a> {
     /// Appends the next batch of tokens: at least one, and usually a few hundred. The last of the translation unit
     /// is [`TokenKind::Eof`], and every later call appends another.
     pub fn fill(&mut self, tokens: &mut Vec<Token>) {
+        let (outer, before) = (self.context.timings.switch(Some(Stage::Preprocess)), tokens.len());
+        self.read_batch(tokens);
+        self.context.timings.tokens += (tokens.len() - before) as u64;
+        self.context.timings.switch(outer);
+    }
+
+    fn read_batch(&mut self, tokens: &mut Vec<Token>) {
         const BATCH: usize = 512;
         if self.main_start == Span::NONE {
             self.start();

@@ -104,7 +104,7 @@ enum Element {
 /// Passes each code unit of a character constant or string literal to `push`, without a terminator. `encoding` is
 /// that of the whole concatenation, which may be wider than the token's own.
 pub fn units(context: &mut Context, token: Token, encoding: Encoding, mut push: impl FnMut(u32)) {
-    let Context { names, sources, diagnostics, layout, language } = context;
+    let Context { names, sources, diagnostics, layout, language, .. } = context;
     let mut report = |diagnostic| diagnostics.report(diagnostic, sources);
     let (spelling, size) = (names.bytes(token.name()), encoding.unit_size(layout));
     let open = spelling.iter().position(|byte| matches!(byte, b'"' | b'\'')).unwrap_or(0);

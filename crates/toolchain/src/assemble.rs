@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use base::{Context, Diagnostic, Sources, Span};
+use base::{Context, Diagnostic, Sources, Span, Stage};
 
 use crate::target::{ForMachine, Machine};
 use crate::{Options, Output};
@@ -38,6 +38,7 @@ impl ForMachine for Assemble<'_, '_> {
 
     fn run<M: Machine>(self, machine: M) -> Option<Output> {
         let Assemble { context, path, text, options } = self;
+        context.timings.switch(Some(Stage::Assemble));
         let Some(start) = context.sources.add_file(path, text, Span::NONE, false) else {
             context.error(Span::NONE, format!("{path} exceeds 2 GiB"));
             return None;

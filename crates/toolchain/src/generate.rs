@@ -9,6 +9,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use asm::{Encoder, Listing};
+use base::Symbols;
 use codegen::Generator;
 use ir::Function;
 
@@ -22,9 +23,9 @@ const BACKLOG: usize = 2;
 
 /// A function's IR and its name. The buffers of both go round and are used again.
 #[derive(Default)]
-pub struct Parcel {
-    pub function: Function,
-    pub name: String,
+struct Parcel {
+    function: Function,
+    name: String,
 }
 
 /// What becomes of consecutive functions: one of the two.
@@ -132,9 +133,8 @@ impl<M: Machine> Worker<M> {
 
 /// Where the front end puts its functions.
 pub trait Sink {
-    fn empty_parcel(&mut self) -> Parcel;
-
-    fn send(&mut self, parcel: Parcel);
+    /// Returns a function whose buffers can be used again.
+    fn send(&mut self, function: Function, symbols: &Symbols) -> Function;
 }
 
 struct Feeder<'scope, 'env, M: Machine> {
@@ -149,16 +149,15 @@ struct Feeder<'scope, 'env, M: Machine> {
 }
 
 impl<M: Machine> Sink for Feeder<'_, '_, M> {
-    fn empty_parcel(&mut self) -> Parcel {
-        self.spare.pop().unwrap_or_default()
-    }
-
-    fn send(&mut self, parcel: Parcel) {
-        self.open_size += parcel.function.value_count();
-        self.open.parcels.push(parcel);
+    fn send(&mut self, function: Function, symbols: &Symbols) -> Function {
+        let Parcel { function: spare, mut name } = self.spare.pop().unwrap_or_default();
+        symbols.name(function.symbol).clone_into(&mut name);
+        self.open_size += function.value_count();
+        self.open.parcels.push(Parcel { function, name });
         if self.open_size >= BATCH_SIZE {
             self.dispatch();
         }
+        spare
     }
 }
 
@@ -185,29 +184,36 @@ impl<M: Machine> Feeder<'_, '_, M> {
     }
 }
 
-/// Generates code for all that `front_end` sends. Returns what that returns, and the code in the order sent.
+pub struct Finished<R, I> {
+    /// What the front end returned.
+    pub outcome: R,
+    /// In the order in which the functions were sent.
+    pub code: Vec<Generated<I>>,
+    pub timings: Timings,
+}
+
+/// Generates code for all that `front_end` sends.
 pub fn run<M: Machine, R>(
     settings: Settings<M>,
     cores: &Cores,
-    timings: &mut Timings,
-    front_end: impl FnOnce(&mut dyn Sink, &mut Timings) -> R,
-) -> (R, Vec<Generated<M::Inst>>) {
+    front_end: impl FnOnce(&mut dyn Sink) -> R,
+) -> Finished<R, M::Inst> {
     let queue = &Queue::default();
     thread::scope(|scope| {
         let closer = Closer(queue);
         let (own, open) = (Worker::new(settings), Batch { number: 0, parcels: Vec::new() });
         let mut feeder =
             Feeder { scope, cores, queue, own, workers: Vec::new(), spare: Vec::new(), open, open_size: 0 };
-        let outcome = front_end(&mut feeder, timings);
+        let outcome = front_end(&mut feeder);
         drop(closer);
         let Feeder { mut own, workers, open, .. } = feeder;
         own.compile(open);
-        let mut results = Vec::new();
+        let (mut results, mut timings) = (Vec::new(), Timings::default());
         for share in [own.drain(queue)].into_iter().chain(workers.into_iter().map(cores::join)) {
             timings.add(&share.timings);
             results.extend(share.results);
         }
         results.sort_unstable_by_key(|result| result.0);
-        (outcome, results.into_iter().map(|result| result.1).collect())
+        Finished { outcome, code: results.into_iter().map(|result| result.1).collect(), timings }
     })
 }

@@ -15,9 +15,9 @@ mod options;
 pub mod report;
 mod runtime;
 mod target;
-mod timing;
 mod translate;
 
+pub use base::{Stage, Timings};
 pub use codegen::Relocation;
 pub use cores::Cores;
 pub use disk::describe;
@@ -26,5 +26,4 @@ pub use linking::{Linked, Linking, link};
 pub use options::{Code, Options};
 pub use report::Report;
 pub use target::Target;
-pub use timing::{Stage, Timings};
 pub use translate::{Kind, Output, Product, Source, Translation, translate};

@@ -7,10 +7,14 @@ use crate::Options;
 /// A target's crate, as the stages see it: the assembler's view, joined to the code generator's.
 pub(crate) trait Machine: asm::Isa<Inst: 'static> + 'static {
     type Code: codegen::Target<Inst = Self::Inst>;
+
+    const ABI: &dyn ir::abi::Abi;
 }
 
 impl Machine for x86::X86 {
     type Code = x86::X86_64;
+
+    const ABI: &dyn ir::abi::Abi = &x86::X86_64;
 }
 
 /// Work that is written once for all machines.

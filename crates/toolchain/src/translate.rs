@@ -83,40 +83,37 @@ pub fn translate(source: &Source, product: Product, options: &Options, cores: &C
 pub(crate) fn translate_file(
     main: File,
     kind: Kind,
-    disk: &Disk,
+    files: &dyn Files,
     product: Product,
     options: &Options,
     cores: &Cores,
 ) -> Translation {
     activity::set("reading", main.path);
-    let mut timings = Timings::new(options.timed);
     let mut preprocess = options.complete_preprocess();
     preprocess.is_assembly = matches!(kind, Kind::Assembly | Kind::AssemblyWithMacros);
     preprocess.is_preprocessed |= kind == Kind::PreprocessedC;
-    let context = Context::new(options.language, options.layout(), options.warnings);
-    let mut preprocessor = Preprocessor::new(context, main, disk, &preprocess, |_, _| 0);
-    let mut print = |line_markers| timings.time(Stage::Preprocess, || preprocessor.print(line_markers));
+    let mut context = Context::new(options.language, options.layout(), options.warnings);
+    context.timings = Timings::new(options.timed);
+    context.timings.switch(Some(Stage::Preprocess));
+    let source = &mut Preprocessor::new(context, main, files, &preprocess, front::has_feature);
     let output = match (product, kind) {
-        (Product::Macros, _) => Some(Output::Text(preprocessor.print_macros())),
+        (Product::Macros, _) => Some(Output::Text(source.print_macros())),
         (Product::Preprocessed { .. } | Product::Assembly, Kind::Assembly) => Some(Output::Text(main.text.into())),
-        (Product::Preprocessed { line_markers }, _) => Some(Output::Text(print(line_markers))),
-        (Product::Assembly, Kind::AssemblyWithMacros) => Some(Output::Text(print(true))),
+        (Product::Preprocessed { line_markers }, _) => Some(Output::Text(source.print(line_markers))),
+        (Product::Assembly, Kind::AssemblyWithMacros) => Some(Output::Text(source.print(true))),
         (_, Kind::Assembly | Kind::AssemblyWithMacros) => {
-            let text = if kind == Kind::Assembly { main.text } else { disk.keep(&print(true)) };
-            let work = Assemble { context: &mut preprocessor.context, path: main.path, text, options };
-            timings.time(Stage::Assemble, || target::dispatch(options, work))
+            let text = if kind == Kind::Assembly { main.text } else { files.keep(&source.print(true)) };
+            target::dispatch(options, Assemble { context: &mut source.context, path: main.path, text, options })
         }
         (_, Kind::C | Kind::PreprocessedC) => {
-            let work = Compile { preprocessor, path: main.path, product, options, cores, timings: &mut timings };
-            let output;
-            (preprocessor, output) = target::dispatch(options, work);
-            output
+            target::dispatch(options, Compile { source, path: main.path, product, options, cores })
         }
     };
+    source.context.timings.switch(None);
     Translation {
-        output: output.filter(|_| !preprocessor.context.diagnostics.has_errors()),
-        reports: Report::all(&preprocessor.context),
-        dependencies: preprocessor.dependencies().to_vec(),
-        timings,
+        output: output.filter(|_| !source.context.diagnostics.has_errors()),
+        reports: Report::all(&source.context),
+        dependencies: source.dependencies().to_vec(),
+        timings: source.context.timings,
     }
 }

@@ -29,10 +29,11 @@ impl Stage {
     ];
 }
 
-/// Sums over all threads. When disabled, it never reads the clock.
+/// One thread's clock, which runs for one stage at a time. When disabled, it never reads the time.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timings {
     is_enabled: bool,
+    running: Option<(Stage, Instant)>,
     spent: [Duration; Stage::ALL.len()],
     /// How many tokens the parser was given.
     pub tokens: u64,
@@ -43,20 +44,21 @@ impl Timings {
         Timings { is_enabled, ..Timings::default() }
     }
 
+    /// Charges the time from now on to `stage`, or to nothing. Returns the stage to go back to.
     #[inline]
-    pub fn time<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
-        let start = self.is_enabled.then(Instant::now);
-        let result = work();
-        if let Some(start) = start {
-            self.spent[stage as usize] += start.elapsed();
-        }
-        result
+    pub fn switch(&mut self, stage: Option<Stage>) -> Option<Stage> {
+        let now = self.is_enabled.then(Instant::now)?;
+        let (previous, start) = std::mem::replace(&mut self.running, stage.map(|stage| (stage, now)))?;
+        self.spent[previous as usize] += now - start;
+        Some(previous)
     }
 
-    /// Gives `inner` the time that it took while `outer` was being timed.
-    pub(crate) fn split_off(&mut self, outer: Stage, inner: Stage, time: Duration) {
-        self.spent[outer as usize] = self.spent[outer as usize].saturating_sub(time);
-        self.spent[inner as usize] += time;
+    #[inline]
+    pub fn time<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
+        let outer = self.switch(Some(stage));
+        let result = work();
+        self.switch(outer);
+        result
     }
 
     pub fn add(&mut self, other: &Timings) {
