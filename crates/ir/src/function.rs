@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use base::symbol::Globals;
-use base::{Span, Symbol, define_id};
+use base::{Span, Symbol, define_id, named_enum};
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
@@ -68,14 +68,13 @@ pub struct Param {
     pub is_restrict: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Inlining {
-    #[default]
-    Default,
-    /// Declared `inline`.
-    Suggested,
-    Always,
-    Never,
+named_enum! {
+    #[derive(Default)]
+    pub enum Inlining {
+        #[default]
+        Default = "",
+        Suggested = "inline", Always = "always_inline", Never = "noinline",
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

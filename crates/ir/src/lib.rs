@@ -16,6 +16,7 @@ mod frequency;
 mod function;
 mod inst;
 mod loops;
+mod parse;
 mod print;
 mod types;
 mod verify;
@@ -32,6 +33,7 @@ pub use inst::{
     Order, Pass, Predicate, Reach, Transfer, UnaryOp, Wrap,
 };
 pub use loops::{Loop, LoopData, Loops};
+pub use parse::parse;
 pub use print::print;
 pub use types::Ty;
 pub use verify::verify;

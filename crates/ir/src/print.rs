@@ -6,7 +6,7 @@ use std::fmt::{Display, Formatter, Result, from_fn};
 
 use base::Symbols;
 
-use crate::{Access, AliasClass, Argument, CallFlags, Function, Inlining, Inst, List, Pass, Transfer, Ty, Value, Wrap};
+use crate::{Access, AliasClass, Argument, CallFlags, Function, Inst, List, Pass, Transfer, Ty, Value, Wrap};
 
 pub(crate) const CALL_FLAGS: [(CallFlags, &str); 8] = [
     (CallFlags::VARIADIC, "variadic"),
@@ -119,12 +119,7 @@ impl Printer<'_> {
         if !function.results.is_empty() {
             write!(out, " -> {}", separated(function.results.iter().map(|ty| ty.name())))?;
         }
-        let inlining = match function.attributes.inlining {
-            Inlining::Default => "",
-            Inlining::Suggested => "inline",
-            Inlining::Always => "always_inline",
-            Inlining::Never => "noinline",
-        };
+        let inlining = function.attributes.inlining.name();
         writeln!(out, "{}{} {{", word(function.attributes.is_variadic, "variadic"), word(true, inlining))
     }
 
@@ -219,6 +214,7 @@ impl Printer<'_> {
             Inst::Intrinsic(intrinsic, operand) => write!(out, "{} {}", intrinsic.name(), of(operand)),
             Inst::Call(call) => {
                 write!(out, "call {}({})", of(call.callee), self.arguments(call.arguments))?;
+                (0..call.further_results).try_for_each(|_| write!(out, " also {}", call.further_type.name()))?;
                 CALL_FLAGS.iter().try_for_each(|&(flag, name)| write!(out, "{}", word(call.flags.has(flag), name)))
             }
             Inst::Asm(asm) => self.asm(out, asm),
