@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows a target by name: a target describes itself with a [`Machine`].
 
+pub mod archive;
 mod arguments;
 mod contents;
 pub mod fixup;

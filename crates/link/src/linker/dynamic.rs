@@ -218,8 +218,8 @@ impl Linker<'_> {
             (relative, self.tables.relative_count),
         ];
         let stub_facts = [(elf::DT_PLTRELSZ, size(Own::StubRelocations)), (elf::DT_PLTREL, relocations.0 as u64)];
-        let tables: [(Own, DynamicTag, &[(DynamicTag, u64)]); 10] = [
-            (Own::OldHashes, elf::DT_HASH, &[]),
+        let tables = [
+            (Own::OldHashes, elf::DT_HASH, &[][..]),
             (Own::Hashes, elf::DT_GNU_HASH, &[]),
             (Own::Names, elf::DT_STRTAB, &[(elf::DT_STRSZ, size(Own::Names))]),
             (Own::Symbols, elf::DT_SYMTAB, &[(elf::DT_SYMENT, entry_size(Own::Symbols))]),

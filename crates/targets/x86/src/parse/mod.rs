@@ -117,7 +117,10 @@ impl X86 {
         let mut complaint = None;
         for reading in readings {
             match self.choose(reading, &operands, prefix, parser) {
-                Ok(Some((inst, form))) => return Ok(self.emit(inst, form, code)),
+                Ok(Some((inst, form))) => {
+ self.emit(inst, form, code);
+ return Ok(());
+}
                 Ok(None) => {}
                 Err(message) => complaint = complaint.or(Some(message)),
             }

@@ -1,0 +1,37 @@
+//! Static libraries in GNU's format, as lists of members.
+//!
+//! Dates, owners and modes are not kept, so the same members always give the same archive.
+
+use std::borrow::Cow;
+use std::io::{self, Cursor};
+
+use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
+use object::read::archive::ArchiveFile;
+
+use crate::Malformed;
+
+pub struct Member<'a> {
+    pub name: String,
+    pub bytes: Cow<'a, [u8]>,
+}
+
+pub fn read(bytes: &[u8]) -> Result<Vec<Member<'_>>, Malformed> {
+    let file = ArchiveFile::parse(bytes).map_err(|_| Malformed("this is not an archive".into()))?;
+    if file.is_thin() {
+        return Err(Malformed("a thin archive can be linked, but not listed or changed".into()));
+    }
+    let members = file.members().map(|member| {
+        let member = member?;
+        let name = str::from_utf8(member.name()).map_err(|_| Malformed("a member's name is not UTF-8".into()))?;
+        Ok(Member { name: name.into(), bytes: member.data(bytes)?.into() })
+    });
+    members.collect()
+}
+
+/// The archive, with an index of the names that its objects define.
+pub fn write(members: &[Member]) -> io::Result<Vec<u8>> {
+    let members = members.iter().map(|it| NewArchiveMember::new(&it.bytes, &DEFAULT_OBJECT_READER, it.name.clone()));
+    let mut out = Cursor::new(Vec::new());
+    write_archive_to_stream(&mut out, &members.collect::<Vec<_>>(), ArchiveKind::Gnu, false, None)?;
+    Ok(out.into_inner())
+}
