@@ -21,7 +21,7 @@ pub use base::{Stage, Timings};
 pub use codegen::Relocation;
 pub use cores::Cores;
 pub use disk::describe;
-pub use link::Argument;
+pub use link::{Argument, archive};
 pub use linking::{Linked, Linking, link};
 pub use options::{Code, Options};
 pub use report::Report;

@@ -5,6 +5,7 @@
 use base::Language;
 use base::symbol::Visibility;
 use link::Object;
+use link::model::{Binding, Place};
 use preprocess::{File, Files};
 
 use crate::disk::Disk;
@@ -76,7 +77,12 @@ pub fn member_defining(name: &str, target: Target) -> Option<Object<'static>> {
     let files = MemberFiles(Disk::new(None));
     let translation = translate_file(member.file(), Kind::C, &files, Product::Object, &options, &Cores::new(Some(1)));
     match translation.output {
-        Some(Output::Object(object)) => Some(object),
+        Some(Output::Object(mut object)) => {
+            // A program may have its own version of one routine and still need the member for another.
+            let definitions = object.symbols.iter_mut().filter(|it| it.is_global() && it.place != Place::Undefined);
+            definitions.for_each(|symbol| symbol.binding = Binding::Weak);
+            Some(object)
+        }
         _ => {
             panic!("{} does not compile: {:?}", member.path, translation.reports.first().map(|report| &report.message))
         }
@@ -85,8 +91,6 @@ pub fn member_defining(name: &str, target: Target) -> Option<Object<'static>> {
 
 #[cfg(test)]
 mod tests {
-    use link::model::{Binding, Place};
-
     use super::*;
 
     #[test]
@@ -94,10 +98,8 @@ mod tests {
         for member in MEMBERS.iter().filter(|member| member.path.ends_with(".c")) {
             let listed: Vec<&str> = member.names.split_whitespace().collect();
             let object = member_defining(listed[0], Target::X86_64).unwrap();
-            let exported = object
-                .symbols
-                .iter()
-                .filter(|symbol| symbol.binding == Binding::Global && symbol.place != Place::Undefined);
+            let exported =
+                object.symbols.iter().filter(|symbol| symbol.is_global() && symbol.place != Place::Undefined);
             let mut defined: Vec<&str> = exported.map(|symbol| str::from_utf8(object.name(symbol)).unwrap()).collect();
             defined.sort_unstable();
             assert_eq!(defined, listed);

@@ -4,6 +4,7 @@
 //! 0.1 ms, and would ignore `SIGPIPE`, which should end a compiler quietly.
 #![no_main]
 
+mod ar;
 mod arguments;
 mod driver;
 mod flags;
@@ -32,6 +33,10 @@ extern "C" fn main() -> c_int {
 
 /// Says whether all went well.
 fn run(arguments: Vec<OsString>) -> bool {
+    if arguments.first().is_some_and(|first| first == "ar") {
+        return ar::run(&arguments[1..])
+            .map_or_else(|message| Terminal::new(None).show(&[Report::error(message)]), |()| true);
+    }
     match arguments::parse(arguments) {
         Ok(invocation) => driver::run(&invocation),
         Err(message) => Terminal::new(None).show(&[Report::error(message)]),

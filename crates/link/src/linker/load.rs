@@ -403,16 +403,13 @@ impl<'a> Loader<'_, 'a> {
         };
         if let Definition::Object(old) = self.linker.globals[global].definition {
             let (old_symbol, new_symbol) = (*self.linker.symbol(old), *self.linker.symbol(new));
+            let is_same =
+                old.file == new.file && (old_symbol.place, old_symbol.value) == (new_symbol.place, new_symbol.value);
+            let has_version = self.linker.files[new.file as usize].object.name(&new_symbol).contains(&b'@');
             match (strength(&old_symbol), strength(&new_symbol)) {
-                (2, 2)
-                    if old.file == new.file
-                        && (old_symbol.place, old_symbol.value) == (new_symbol.place, new_symbol.value) =>
-                {
-                    // `.symver` has given one definition a second name.
-                    if split_version(self.linker.files[new.file as usize].object.name(&new_symbol)).1.is_none() {
-                        return;
-                    }
-                }
+                // `.symver` has given one definition a second name, and the one with the version counts.
+                _ if is_same && has_version => {}
+                _ if is_same => return,
                 (2, 2) if !self.linker.options.allow_duplicates => return self.report_duplicate(global, old, new),
                 (1, 1) => {
                     let symbol = &mut self.linker.files[old.file as usize].object.symbols[old.symbol as usize];

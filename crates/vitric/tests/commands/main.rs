@@ -1,7 +1,9 @@
 //! The `vitric` command, used as people and build systems use it.
 
+mod assembly;
 mod building;
 mod lab;
+mod linking;
 mod messages;
 mod options;
 mod outputs;

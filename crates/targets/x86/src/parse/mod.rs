@@ -118,9 +118,9 @@ impl X86 {
         for reading in readings {
             match self.choose(reading, &operands, prefix, parser) {
                 Ok(Some((inst, form))) => {
- self.emit(inst, form, code);
- return Ok(());
-}
+                    self.emit(inst, form, code);
+                    return Ok(());
+                }
                 Ok(None) => {}
                 Err(message) => complaint = complaint.or(Some(message)),
             }
