@@ -125,6 +125,11 @@ impl<'a> Lexer<'a> {
         self.flags = 0;
     }
 
+    /// Goes back to the token that was just read.
+    pub fn unread(&mut self, token: Token) {
+        (self.pos, self.flags) = ((token.span.0 - self.start.0) as usize, token.flags);
+    }
+
     /// The start of the line after the directive that has just been read.
     pub fn next_line(&self) -> Span {
         self.span_at(self.text.len().min(self.pos + 1))

@@ -194,7 +194,7 @@ impl<'a> Preprocessor<'a> {
         if self.main_start == Span::NONE {
             self.start();
         }
-        let limit = tokens.len() + BATCH;
+        let (first, limit) = (tokens.len(), tokens.len() + BATCH);
         tokens.reserve(BATCH);
         while tokens.len() < limit {
             expand::append(tokens, self.expander.pending.pop_inert(&self.context.names, |_| true));
@@ -205,6 +205,10 @@ impl<'a> Preprocessor<'a> {
                 Some(token) => token,
                 None => match self.lexer.run(&mut self.context, tokens, limit) {
                     hash if hash.kind == TokenKind::Hash && hash.has(Token::LINE_START) => {
+                        // The parser catches up first, so that diagnostics come in the order of the source.
+                        if tokens.len() > first {
+                            return self.lexer.unread(hash);
+                        }
                         self.directive(hash);
                         continue;
                     }
@@ -213,8 +217,8 @@ impl<'a> Preprocessor<'a> {
             };
             match token.kind {
                 TokenKind::Eof if self.leave_file() => {}
-                // The parser may change the diagnostic policy for what follows a pragma.
-                TokenKind::Eof | TokenKind::Pragma => return tokens.push(token),
+                TokenKind::Eof => return tokens.push(token),
+                TokenKind::Stray if tokens.len() > first => return self.expander.pending.push(token),
                 TokenKind::Stray => {
                     self.context.report(stray::diagnose(self.context.names.bytes(token.name()), token.span))
                 }
