@@ -219,9 +219,7 @@ impl<'a> Preprocessor<'a> {
                 TokenKind::Eof if self.leave_file() => {}
                 TokenKind::Eof => return tokens.push(token),
                 TokenKind::Stray if tokens.len() > first => return self.expander.pending.push(token),
-                TokenKind::Stray => {
-                    self.context.report(stray::diagnose(self.context.names.bytes(token.name()), token.span))
-                }
+                TokenKind::Stray => tokens.extend(self.refuse_stray(token)),
                 _ => {
                     if !self.expand(&mut token) {
                         tokens.push(token);

@@ -3,6 +3,27 @@
 use base::{Diagnostic, Span};
 
 use crate::scan::first_character;
+use crate::{Preprocessor, Token, TokenKind};
+
+impl Preprocessor<'_> {
+    /// Reports the token. If it was meant to open a literal, gives one in its place, which spares further errors.
+    #[cold]
+    pub(crate) fn refuse_stray(&mut self, token: Token) -> Option<Token> {
+        const LONGEST_QUOTATION: usize = 500;
+        let spelling = self.context.names.bytes(token.name());
+        let (diagnostic, opener) = (diagnose(spelling, token.span), first_character(spelling));
+        self.context.report(diagnostic);
+        let (kind, stand_in, closer) = match opener.filter(|_| self.expander.pending.is_empty())? {
+            '\u{201c}' => (TokenKind::StringLiteral, "\"\"", "\u{201d}"),
+            '\u{2018}' => (TokenKind::CharLiteral, "' '", "\u{2019}"),
+            _ => return None,
+        };
+        let rest = self.lexer.rest();
+        let line = rest[..rest.len().min(LONGEST_QUOTATION)].split(|&byte| byte == b'\n').next()?;
+        self.lexer.advance(memchr::memmem::find(line, closer.as_bytes())? + closer.len());
+        Some(Token::new(kind, token.span, self.context.names.intern(stand_in).as_u32()))
+    }
+}
 
 pub fn diagnose(spelling: &[u8], span: Span) -> Diagnostic {
     if let Some(quote) = spelling.iter().find(|byte| b"\"'".contains(byte)) {

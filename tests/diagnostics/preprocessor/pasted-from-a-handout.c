@@ -1,4 +1,4 @@
 int a = 1 – + 2; // error: stray typographic dash
-int b = ‘1’; // error: stray curly quote // error: stray curly quote
+int b = ‘1’; // error: stray curly quote
 int c @; // error: stray '@' in program
 int d; // error: stray non-breaking space

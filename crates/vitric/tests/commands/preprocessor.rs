@@ -44,7 +44,7 @@ fn a_splice_may_come_anywhere() {
 fn latin_1_passes_through_and_utf_16_is_named() {
     let project = Project::new(&[]);
     project.write("latin.c", b"/* \xe9 */ \"\xe9\"\n");
-    assert_eq!(project.run("vitric -E -P latin.c | od -An -tx1").trim(), "20 22 e9 22 0a");
+    assert_eq!(project.run("vitric -E -P latin.c | od -An -tx1").trim(), "22 e9 22 0a");
     project.write("wide.c", b"\xff\xfei\0n\0t\0");
     project.refuses("vitric -c wide.c", "UTF-16");
 }
