@@ -44,6 +44,11 @@ impl Timings {
         Timings { is_enabled, ..Timings::default() }
     }
 
+    /// A clock for another thread, enabled if this one is.
+    pub fn fresh(&self) -> Timings {
+        Timings::new(self.is_enabled)
+    }
+
     /// Charges the time from now on to `stage`, or to nothing. Returns the stage to go back to.
     #[inline]
     pub fn switch(&mut self, stage: Option<Stage>) -> Option<Stage> {

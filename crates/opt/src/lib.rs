@@ -29,7 +29,7 @@ mod unit;
 use base::Span;
 
 pub use pipeline::pass_names;
-pub use unit::Unit;
+pub use unit::{Needed, Unit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

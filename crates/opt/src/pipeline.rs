@@ -84,9 +84,10 @@ pub const LATE: &[Pass] = &[
     pass("select", select::run, Needs::Cfg),
     pass("reduce", loops::reduce::run, Needs::Preheaders),
     pass("divide", simplify::divide::run, Needs::Cfg),
+    pass("split-returns", tail_calls::split_returns, Needs::Cfg).at_level(2),
     SIMPLIFY,
     CLEAN,
-    pass("tail-calls", tail_calls::run, Needs::Cfg),
+    pass("tail-calls", tail_calls::mark, Needs::Cfg).at_level(2),
     pass("sink", sink::run, Needs::Loops),
 ];
 

@@ -10,9 +10,8 @@ use crate::pipeline::{Change, Context};
 
 const MOST_RETURNS: usize = 24;
 
-pub fn run(function: &mut Function, context: &mut Context) -> Change {
-    let is_call = |value: Value| matches!(function[value], Inst::Call(_));
-    if !function.all_insts().any(is_call) || context.options.level < 2 {
+pub fn split_returns(function: &mut Function, context: &mut Context) -> Change {
+    if !function.all_insts().any(|value| matches!(function[value], Inst::Call(_))) {
         return Change::None;
     }
     let cfg = &context.graph.cfg;
@@ -28,17 +27,20 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     if copied {
         duplicator.repair(function, &mut context.graph);
     }
-    let marked = crate::clean::run(function, context).max(Change::Graph.when(copied));
-    if context.options.disabled.iter().any(|name| name == "sibling-calls") || !frame_is_private(function) {
-        return marked;
-    }
+    Change::Graph.when(copied)
+}
+
+pub fn mark(function: &mut Function, _: &mut Context) -> Change {
     let tails: SmallVec<[Value; 4]> = function.layout.iter().filter_map(|&block| tail_call(function, block)).collect();
+    if tails.is_empty() || !frame_is_private(function) {
+        return Change::None;
+    }
     for &value in &tails {
         if let Inst::Call(call) = &mut function[value] {
             call.flags = call.flags | CallFlags::TAIL;
         }
     }
-    marked.max(Change::Instructions.when(!tails.is_empty()))
+    Change::Instructions
 }
 
 /// Whether no callee can have been told an address in the frame.

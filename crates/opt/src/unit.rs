@@ -30,6 +30,15 @@ pub(crate) struct Usage {
     data: Option<u32>,
 }
 
+/// A function that the object must define.
+#[derive(Clone, Copy, Debug)]
+pub struct Needed {
+    position: usize,
+    pub symbol: Symbol,
+    /// In IR values.
+    pub size: usize,
+}
+
 struct Task {
     /// The function's place in the source.
     source_index: usize,
@@ -105,14 +114,14 @@ impl Unit {
         }
     }
 
-    /// The functions to emit, in the order of the source, as numbers for [`Unit::finish`], each with its size.
-    pub fn needed(&self) -> Vec<(usize, usize)> {
+    /// The functions to emit, in the order of the source.
+    pub fn needed(&self) -> Vec<Needed> {
         let is_live = self.live_symbols();
         let mut needed = Vec::new();
         for (position, task) in self.tasks.iter().enumerate() {
             let Some(Some(Simplified { function, .. })) = task.output.get() else { continue };
             if is_live[function.symbol.index()] && !function.attributes.only_for_inlining {
-                needed.push((position, function.value_count()));
+                needed.push(Needed { position, symbol: function.symbol, size: function.value_count() });
             } else if self.options.remarks && !function.attributes.only_for_inlining {
                 let text = format!(
                     "function '{}' dropped: nothing calls it any more",
@@ -121,17 +130,17 @@ impl Unit {
                 lock(&self.dropped).push(Remark { span: function.span, text, is_missed: false });
             }
         }
-        needed.sort_by_key(|&(position, _)| self.tasks[position].source_index);
+        needed.sort_by_key(|needed| self.tasks[needed.position].source_index);
         needed
     }
 
     /// Runs the late passes on one function.
-    pub fn finish(&self, number: usize) -> Function {
-        let task = &self.tasks[number];
+    pub fn finish(&self, Needed { position, .. }: Needed) -> Function {
+        let task = &self.tasks[position];
         let mut function = task.output.wait().as_ref().expect("the function has been simplified").function.clone();
         let mut context =
             Context { journal: std::mem::take(&mut lock(&task.journal)), ..self.context(self.tasks.len()) };
-        context.run(&mut function, LATE, self.tasks.len() * EARLY.len() + number * LATE.len() + 1, true);
+        context.run(&mut function, LATE, self.tasks.len() * EARLY.len() + position * LATE.len() + 1, true);
         *lock(&task.journal) = context.journal;
         function
     }

@@ -1,15 +1,16 @@
 //! C to an object or to assembly text.
 
 use asm::SourceLine;
+use base::diagnostic::Class;
 use base::symbol::Globals;
-use base::{Context, Span};
-use ir::Function;
+use base::{Context, Diagnostic, Span};
+use opt::Journal;
 use preprocess::Preprocessor;
 
 use crate::assemble::Host;
-use crate::generate::{self, Finished, Generated, Settings, Sink};
+use crate::generate::{self, Finished, Generated, Settings};
 use crate::target::{ForMachine, Machine};
-use crate::{Cores, Options, Output, Product, Stage, activity};
+use crate::{Cores, Options, Output, Product, Stage, View, activity, optimise, show};
 
 pub struct Compile<'c, 'a> {
     pub source: &'c mut Preprocessor<'a>,
@@ -28,14 +29,19 @@ impl ForMachine for Compile<'_, '_> {
             read::<M>(source, &mut |function, _| function);
             return Some(Output::Text(Vec::new()));
         }
+        if let Product::Shown(view) = product {
+            return shown::<M>(source, view, options, cores).map(|text| Output::Text(text.into_bytes()));
+        }
         let is_for_printing = product == Product::Assembly;
         let settings = Settings { machine, options: options.for_codegen(), is_for_printing, timed: options.timed };
-        let Finished { outcome: globals, code, timings } =
-            generate::run(settings, cores, |sink| match options.language.optimization {
-                0 => read::<M>(source, &mut |function, symbols| sink.send(function, symbols)),
-                _ => optimise::<M>(source, sink),
-            });
+        let Finished { outcome: (globals, journal), code, timings } = match options.language.optimization {
+            0 => generate::run(settings, cores, |sink| {
+                (read::<M>(source, &mut |function, symbols| sink.send(function, symbols)), Journal::default())
+            }),
+            _ => optimise::compile(read_whole::<M>(source)?, options, settings, cores),
+        };
         let context = &mut source.context;
+        report_remarks(context, journal, options);
         context.timings.add(&timings);
         if context.diagnostics.has_errors() {
             return None;
@@ -65,19 +71,36 @@ fn read<M: Machine>(source: &mut Preprocessor, sink: lower::Sink) -> Globals {
 }
 
 /// Keeps the whole unit's IR, so that one function can be improved with knowledge of the others.
-fn optimise<M: Machine>(source: &mut Preprocessor, sink: &mut dyn Sink) -> Globals {
+fn read_whole<M: Machine>(source: &mut Preprocessor) -> Option<ir::Module> {
     let mut functions = Vec::new();
     let globals = read::<M>(source, &mut |function, _| {
-        functions.push(function);
-        Function::default()
+        // A copy takes just the room that it needs, and the buffers can be used again.
+        functions.push(function.clone());
+        function
     });
-    let module = ir::Module { functions, globals };
-    if !source.context.diagnostics.has_errors() {
-        for function in module.functions.into_iter().filter(|function| !function.attributes.only_for_inlining) {
-            sink.send(function, &module.globals.symbols);
-        }
+    (!source.context.diagnostics.has_errors()).then_some(ir::Module { functions, globals })
+}
+
+fn report_remarks(context: &mut Context, journal: Journal, options: &Options) {
+    let wanted = &options.optimiser;
+    let mut remarks = journal.remarks;
+    remarks.retain(|remark| if remark.is_missed { wanted.tells_missed } else { wanted.tells_done });
+    remarks.sort_by_key(|remark| context.sources.call_site(remark.span));
+    remarks.dedup_by(|next, remark| (next.span, &next.text) == (remark.span, &remark.text));
+    for remark in remarks {
+        context.report(Diagnostic::new(Class::Note, context.sources.call_site(remark.span), remark.text));
     }
-    module.globals
+}
+
+fn shown<M: Machine>(source: &mut Preprocessor, view: View, options: &Options, cores: &Cores) -> Option<String> {
+    let shown = match view {
+        View::Tokens => return Some(show::tokens(source)),
+        View::Tree => return Some(String::new()),
+        View::Ir | View::Passes => show::ir(read_whole::<M>(source)?, view, options, cores),
+    };
+    let (text, journal) = shown.map_err(|reason| source.context.report(Diagnostic::error(Span::NONE, reason))).ok()?;
+    report_remarks(&mut source.context, journal, options);
+    Some(text)
 }
 
 fn print<M: Machine>(

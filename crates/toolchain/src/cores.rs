@@ -79,6 +79,14 @@ impl Cores {
         thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, leased_work).ok()
     }
 
+    /// Runs `work` here, and on as many other cores as are free, up to `most` in all.
+    pub(crate) fn together<R: Send>(&self, most: usize, work: impl Fn() -> R + Sync) -> Vec<R> {
+        thread::scope(|scope| {
+            let helpers: Vec<_> = (1..most).map_while(|_| self.try_spawn(scope, &work)).collect();
+            std::iter::once(work()).chain(helpers.into_iter().map(join)).collect()
+        })
+    }
+
     /// Applies `work` to each item on as many cores as are free, and returns the results in order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
         let next = AtomicUsize::new(0);
@@ -86,12 +94,7 @@ impl Cores {
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
         };
-        let mut results = thread::scope(|scope| {
-            let helpers: Vec<_> = (1..items.len()).map_while(|_| self.try_spawn(scope, take_items)).collect();
-            let mut results = take_items();
-            results.extend(helpers.into_iter().flat_map(join));
-            results
-        });
+        let mut results: Vec<_> = self.together(items.len(), take_items).into_iter().flatten().collect();
         results.sort_unstable_by_key(|result| result.0);
         results.into_iter().map(|result| result.1).collect()
     }

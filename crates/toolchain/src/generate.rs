@@ -86,39 +86,44 @@ impl Drop for Closer<'_> {
 }
 
 /// One thread's share of the results, each with its batch's number.
-struct Share<I> {
+pub struct Share<I> {
     results: Vec<(usize, Generated<I>)>,
-    timings: Timings,
+    pub timings: Timings,
 }
 
-struct Worker<M: Machine> {
+pub struct Worker<M: Machine> {
     settings: Settings<M>,
     generator: Generator<M::Code>,
     encoder: Encoder,
-    share: Share<M::Inst>,
+    pub share: Share<M::Inst>,
 }
 
 impl<M: Machine> Worker<M> {
-    fn new(settings: Settings<M>) -> Self {
+    pub fn new(settings: Settings<M>) -> Self {
         let share = Share { results: Vec::new(), timings: Timings::new(settings.timed) };
         Worker { settings, generator: Generator::new(settings.options), encoder: Encoder::default(), share }
     }
 
-    fn compile(&mut self, mut batch: Batch) -> Vec<Parcel> {
-        let Worker { settings, generator, encoder, share } = self;
-        let mut generated = Generated { encoded: asm::Batch::default(), listings: Vec::new() };
-        for parcel in &mut batch.parcels {
-            activity::set("generating code for", &parcel.name);
-            let listing = share.timings.time(Stage::Generate, || generator.generate(&mut parcel.function));
-            if settings.is_for_printing {
-                generated.listings.push(listing.clone());
-            } else {
-                share
-                    .timings
-                    .time(Stage::Encode, || encoder.encode(&settings.machine, listing, &mut generated.encoded));
-            }
+    pub fn start_batch(&mut self, number: usize) {
+        self.share.results.push((number, Generated { encoded: asm::Batch::default(), listings: Vec::new() }));
+    }
+
+    /// Compiles the next function of the batch.
+    pub fn add(&mut self, function: &mut Function, name: &str) {
+        let Worker { settings, generator, encoder, share: Share { results, timings } } = self;
+        let (_, generated) = results.last_mut().expect("a batch has been started");
+        activity::set("generating code for", name);
+        let listing = timings.time(Stage::Generate, || generator.generate(function));
+        if settings.is_for_printing {
+            generated.listings.push(listing.clone());
+        } else {
+            timings.time(Stage::Encode, || encoder.encode(&settings.machine, listing, &mut generated.encoded));
         }
-        share.results.push((batch.number, generated));
+    }
+
+    fn compile(&mut self, mut batch: Batch) -> Vec<Parcel> {
+        self.start_batch(batch.number);
+        batch.parcels.iter_mut().for_each(|parcel| self.add(&mut parcel.function, &parcel.name));
         batch.parcels
     }
 
@@ -208,12 +213,17 @@ pub fn run<M: Machine, R>(
         drop(closer);
         let Feeder { mut own, workers, open, .. } = feeder;
         own.compile(open);
-        let (mut results, mut timings) = (Vec::new(), Timings::default());
-        for share in [own.drain(queue)].into_iter().chain(workers.into_iter().map(cores::join)) {
-            timings.add(&share.timings);
-            results.extend(share.results);
-        }
-        results.sort_unstable_by_key(|result| result.0);
-        Finished { outcome, code: results.into_iter().map(|result| result.1).collect(), timings }
+        merge(outcome, [own.drain(queue)].into_iter().chain(workers.into_iter().map(cores::join)))
     })
+}
+
+/// Puts the threads' results back in order.
+pub fn merge<R, I>(outcome: R, shares: impl IntoIterator<Item = Share<I>>) -> Finished<R, I> {
+    let (mut results, mut timings) = (Vec::new(), Timings::default());
+    for share in shares {
+        timings.add(&share.timings);
+        results.extend(share.results);
+    }
+    results.sort_unstable_by_key(|result| result.0);
+    Finished { outcome, code: results.into_iter().map(|result| result.1).collect(), timings }
 }

@@ -19,6 +19,9 @@ pub struct Options {
     /// `SOURCE_DATE_EPOCH`.
     pub fixed_time: Option<i64>,
     pub code: Code,
+    pub optimiser: Optimiser,
+    /// `--function`: the only one whose stages are shown.
+    pub shown_function: Option<String>,
     /// `-ftime-report`.
     pub timed: bool,
 }
@@ -40,6 +43,19 @@ pub struct Code {
     pub check: bool,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct Optimiser {
+    /// `-fno-inline`.
+    pub no_inline: bool,
+    /// The names of passes to leave out.
+    pub disabled: Vec<String>,
+    /// `-fpass-limit`.
+    pub limit: Option<usize>,
+    /// The two halves of `-fopt-info`.
+    pub tells_done: bool,
+    pub tells_missed: bool,
+}
+
 impl Options {
     pub(crate) fn layout(&self) -> DataLayout {
         let layout = self.target.facts().layout;
@@ -56,6 +72,22 @@ impl Options {
             alternate_syntax: code.intel_syntax,
             check: code.check,
             ..codegen::Options::default()
+        }
+    }
+
+    pub(crate) fn for_optimiser(&self) -> opt::Options {
+        let wanted = &self.optimiser;
+        opt::Options {
+            level: self.language.optimization,
+            for_size: self.code.for_size,
+            big_endian: self.layout().big_endian,
+            interposable: self.code.relocation == Relocation::Shared,
+            no_inline: wanted.no_inline,
+            disabled: wanted.disabled.clone(),
+            limit: wanted.limit,
+            check: self.code.check,
+            remarks: wanted.tells_done || wanted.tells_missed,
+            record: false,
         }
     }
 

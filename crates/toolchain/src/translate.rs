@@ -37,6 +37,7 @@ pub enum Product {
     Macros,
     /// Only diagnostics.
     Nothing,
+    Shown(crate::View),
     Assembly,
     Object,
 }
@@ -101,6 +102,10 @@ pub(crate) fn translate_file(
         (Product::Preprocessed { .. } | Product::Assembly, Kind::Assembly) => Some(Output::Text(main.text.into())),
         (Product::Preprocessed { line_markers }, _) => Some(Output::Text(source.print(line_markers))),
         (Product::Assembly, Kind::AssemblyWithMacros) => Some(Output::Text(source.print(true))),
+        (Product::Shown(_), Kind::Assembly | Kind::AssemblyWithMacros) => {
+            source.context.report(base::Diagnostic::error(base::Span::NONE, "only the stages of C can be shown"));
+            None
+        }
         (_, Kind::Assembly | Kind::AssemblyWithMacros) => {
             let text = if kind == Kind::Assembly { main.text } else { files.keep(&source.print(true)) };
             target::dispatch(options, Assemble { context: &mut source.context, path: main.path, text, options })

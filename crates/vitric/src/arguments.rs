@@ -7,7 +7,7 @@ use base::Standard;
 use base::symbol::Visibility;
 use base::warning::Setting;
 use preprocess::Definition;
-use toolchain::{Kind, Relocation, Source, Target};
+use toolchain::{Kind, Relocation, Source, Target, View};
 
 use crate::invocation::{Goal, Input, Invocation};
 use crate::{flags, makefile, query, response};
@@ -15,7 +15,7 @@ use crate::{flags, makefile, query, response};
 type Result<T = ()> = std::result::Result<T, String>;
 
 /// Options whose value is joined to them or is the next argument. No name starts with an earlier one.
-const WITH_VALUE: [&str; 23] = [
+const WITH_VALUE: [&str; 24] = [
     "-o",
     "-I",
     "-D",
@@ -39,6 +39,7 @@ const WITH_VALUE: [&str; 23] = [
     "--sysroot",
     "--target",
     "--param",
+    "--function",
 ];
 
 #[derive(Default)]
@@ -59,6 +60,11 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
             let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
             parser.invocation.run_with = Some(arguments.drain(end..).skip(1).collect());
             arguments.remove(0);
+        }
+        Some("show") => {
+            let view = arguments.get(1).and_then(|name| View::from_name(name.to_str()?));
+            parser.invocation.goal = Goal::Show(view.ok_or("usage: vitric show tokens|tree|ir|passes FILE [OPTIONS]")?);
+            arguments.drain(..2);
         }
         Some("cc1") => arguments[0] = "-S".into(),
         Some("as") => {
@@ -217,6 +223,7 @@ impl Parser {
             "--sysroot" | "-isysroot" => options.sysroot = value,
             "--target" => options.target = Target::named(&value).ok_or_else(|| format!("unknown target '{value}'"))?,
             "--param" => {}
+            "--function" => options.shown_function = Some(value),
             "-x" => self.forced_kind = language(&value)?,
             "-Xpreprocessor" => self.rest.push(value),
             "-Xlinker" => self.pass_to_linker([value.as_str()]),
@@ -230,8 +237,9 @@ impl Parser {
         options.code.for_size = matches!(level, "s" | "z");
         options.language.optimization = match level {
             "" | "g" => 1,
-            "s" | "z" | "fast" => 2,
-            _ => level.parse::<u8>().map_err(|_| format!("unrecognized optimization level '-O{level}'"))?.min(2),
+            "s" | "z" => 2,
+            "fast" => 3,
+            _ => level.parse::<u8>().map_err(|_| format!("unrecognized optimization level '-O{level}'"))?.min(3),
         };
         Ok(())
     }
@@ -282,6 +290,19 @@ impl Parser {
             "verbose-asm" => code.verbose_assembly = on,
             "function-sections" => code.function_sections = on,
             "data-sections" => code.data_sections = on,
+            "inline" => options.optimiser.no_inline = !on,
+            "unroll-loops" | "if-conversion" | "optimize-sibling-calls" => {
+                let pass = match name {
+                    "unroll-loops" => "unroll",
+                    "if-conversion" => "select",
+                    _ => "tail-calls",
+                };
+                options.optimiser.disabled.retain(|disabled| disabled != pass);
+                options.optimiser.disabled.extend((!on).then(|| pass.into()));
+            }
+            "opt-info" | "opt-info-all" => (options.optimiser.tells_done, options.optimiser.tells_missed) = (on, on),
+            "opt-info-optimized" => options.optimiser.tells_done = on,
+            "opt-info-missed" => options.optimiser.tells_missed = on,
             "checking" => code.check = on,
             "signed-char" => options.char_is_signed = Some(on),
             "unsigned-char" => options.char_is_signed = Some(!on),
@@ -316,6 +337,14 @@ impl Parser {
                 (options.language.standard, options.language.gnu) = standard(value).ok_or_else(invalid)?
             }
             "-fmax-errors" => options.warnings.max_errors = value.parse().map_err(|_| invalid())?,
+            "-fpass-limit" => options.optimiser.limit = Some(value.parse().map_err(|_| invalid())?),
+            "-fdisable-pass" => {
+                let known = toolchain::pass_names();
+                if !value.split(',').all(|name| known.contains(&name)) {
+                    return Err(format!("{}; the passes are {}", invalid(), known.join(", ")));
+                }
+                options.optimiser.disabled.extend(value.split(',').map(String::from));
+            }
             "-fthreads" => self.invocation.threads = Some(value.parse().map_err(|_| invalid())?),
             "-fvisibility" => options.language.visibility = visibility(value).ok_or_else(invalid)?,
             "-fdiagnostics-color" if value == "auto" => self.invocation.colour = None,

@@ -77,6 +77,7 @@ impl Driver<'_> {
                 Product::Preprocessed { line_markers: !self.invocation.no_line_markers }
             }
             Goal::Check => Product::Nothing,
+            Goal::Show(view) => Product::Shown(view),
             Goal::Assembly => Product::Assembly,
             Goal::Object | Goal::Link => Product::Object,
         }
@@ -126,7 +127,7 @@ impl Driver<'_> {
     fn output_path(&self, source: &Source) -> Option<String> {
         let default = match self.invocation.goal {
             Goal::Dependencies | Goal::Check => return None,
-            Goal::Preprocess => "-".into(),
+            Goal::Preprocess | Goal::Show(_) => "-".into(),
             Goal::Assembly => named_after(source, "s"),
             Goal::Object | Goal::Link => named_after(source, "o"),
         };

@@ -8,11 +8,11 @@ const SWITCHES_WITHOUT_EFFECT: &str = "\
     align-* asynchronous-unwind-tables branch-probabilities caller-saves code-hoisting crossjumping cse-* dce debug-* \
     defer-pop delete-null-pointer-checks devirtualize diagnostics-* dollars-in-identifiers dse dwarf2-cfi-asm \
     eliminate-unused-debug-* expensive-optimizations fast-math fat-lto-objects finite-math-only gcse* graphite* ident \
-    if-conversion* inline* ipa-* ivopts jump-tables loop-* lto* math-errno merge-all-constants merge-constants \
-    move-loop-invariants optimize-sibling-calls partial-inlining peel-loops peephole* plt predictive-commoning \
+    if-conversion2 inline-* ipa-* ivopts jump-tables loop-* lto* math-errno merge-all-constants merge-constants \
+    move-loop-invariants partial-inlining peel-loops peephole* plt predictive-commoning \
     prefetch-loop-arrays reciprocal-math record-gcc-switches rename-registers reorder-* rounding-math sched* \
     semantic-interposition show-column signed-zeros split-loops split-paths split-wide-types stack-check stack-clash-protection stack-protector* \
-    strength-reduce thread-jumps tracer trapping-math tree-* unit-at-a-time unroll-* unsafe-math-optimizations \
+    strength-reduce thread-jumps tracer trapping-math tree-* unit-at-a-time unroll-all-loops unsafe-math-optimizations \
     unswitch-loops unwind-tables use-linker-plugin var-tracking* vect-cost-model* web working-directory \
     zero-initialized-in-bss associative-math cf-protection*";
 

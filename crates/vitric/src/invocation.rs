@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use toolchain::{Linking, Options, Source};
+use toolchain::{Linking, Options, Source, View};
 
 /// Where to stop. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,6 +11,7 @@ pub enum Goal {
     Dependencies,
     Preprocess,
     Check,
+    Show(View),
     Assembly,
     Object,
     #[default]
