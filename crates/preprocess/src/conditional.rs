@@ -2,17 +2,8 @@
 
 use base::{Diagnostic, Name, Span};
 
+use crate::directive::Directive;
 use crate::{Preprocessor, Token, TokenKind};
-
-/// What a conditional directive tests.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Test {
-    Expression,
-    Defined,
-    Undefined,
-    /// `#else`.
-    Always,
-}
 
 /// An `#if` whose `#endif` has not been seen.
 pub struct Conditional {
@@ -25,89 +16,80 @@ pub struct Conditional {
 }
 
 impl Preprocessor<'_> {
-    /// The test of a directive that starts another group of an open conditional.
-    pub(crate) fn alternative(&self, directive: &[u8]) -> Option<Test> {
-        let has_elifdef = self.dialect.is_c23 || !self.dialect.is_strict;
-        match directive {
-            b"else" => Some(Test::Always),
-            b"elif" => Some(Test::Expression),
-            b"elifdef" if has_elifdef => Some(Test::Defined),
-            b"elifndef" if has_elifdef => Some(Test::Undefined),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn open_conditional(&mut self, hash: Token, test: Test) {
-        let guard = if hash.span == self.includes.current.first_token { self.peek_guard(test) } else { None };
+    pub(crate) fn open_conditional(&mut self, hash: Span, test: Directive) {
+        let guard = if hash == self.includes.current.first_token { self.peek_guard(test) } else { None };
         let holds = self.holds(test);
-        self.conditionals.push(Conditional { span: hash.span, is_decided: holds, has_else: false, guard });
+        self.conditionals.push(Conditional { span: hash, is_decided: holds, has_else: false, guard });
         if !holds {
             self.skip_groups();
         }
     }
 
     /// The name in `#ifndef NAME` or `#if !defined NAME`, with or without parentheses.
-    fn peek_guard(&mut self, test: Test) -> Option<Name> {
+    fn peek_guard(&mut self, test: Directive) -> Option<Name> {
         use TokenKind::{Bang, Identifier, LeftParen, Newline, RightParen};
         let start = self.lexer;
         let tokens: [Token; 6] = std::array::from_fn(|_| self.lex());
         self.lexer = start;
-        let tests_defined = test == Test::Expression && tokens[1].name() == self.words.defined;
+        let tests_defined = test == Directive::If && tokens[1].name() == self.words.defined;
         match tokens.map(|token| token.kind) {
-            [Identifier, Newline, ..] if test == Test::Undefined => Some(tokens[0].name()),
+            [Identifier, Newline, ..] if test == Directive::Ifndef => Some(tokens[0].name()),
             [Bang, Identifier, Identifier, Newline, ..] if tests_defined => Some(tokens[2].name()),
             [Bang, Identifier, LeftParen, Identifier, RightParen, Newline] if tests_defined => Some(tokens[3].name()),
             _ => None,
         }
     }
 
-    fn holds(&mut self, test: Test) -> bool {
-        let directive = match test {
-            Test::Expression => return self.condition(),
-            Test::Always => return true,
-            Test::Defined => "ifdef",
-            Test::Undefined => "ifndef",
-        };
-        let Some(name) = self.macro_name(directive) else { return false };
-        self.expect_end(directive);
-        self.is_defined(name.name()) == (test == Test::Defined)
+    fn holds(&mut self, test: Directive) -> bool {
+        match test {
+            Directive::If | Directive::Elif => self.condition(),
+            Directive::Else => true,
+            _ => {
+                let Some(name) = self.macro_name(test.name()) else { return false };
+                self.expect_end(test.name());
+                self.is_defined(name.name()) == matches!(test, Directive::Ifdef | Directive::Elifdef)
+            }
+        }
     }
 
     /// Handles `#elif` or `#else` at the end of the group that was chosen.
-    pub(crate) fn leave_group(&mut self, directive: Token, test: Test) {
-        if self.is_inside_conditional(directive) {
-            self.start_group(directive, test, true);
+    pub(crate) fn leave_group(&mut self, place: Span, test: Directive) {
+        if self.is_inside_conditional(place, test) {
+            self.start_group(place, test, true);
             self.skip_groups();
         }
     }
 
-    fn is_inside_conditional(&mut self, directive: Token) -> bool {
+    fn is_inside_conditional(&mut self, place: Span, test: Directive) -> bool {
         let is_inside = self.conditionals.len() > self.includes.current.outer_conditionals;
         if !is_inside {
-            self.context.error(directive.span, format!("#{} without #if", self.spelling(directive)));
+            self.context.error(place, format!("#{} without #if", test.name()));
         }
         is_inside
     }
 
     /// Says whether the group that this directive starts is the chosen one.
-    fn start_group(&mut self, directive: Token, test: Test, is_outermost: bool) -> bool {
+    fn start_group(&mut self, place: Span, test: Directive, is_outermost: bool) -> bool {
         let index = self.conditionals.len() - 1;
         let Conditional { span, is_decided, has_else, .. } = self.conditionals[index];
         if has_else {
-            let message = format!("#{} after #else", self.spelling(directive));
-            self.context.report(Diagnostic::error(directive.span, message).note(span, "the conditional began here"));
+            let message = format!("#{} after #else", test.name());
+            self.context.report(Diagnostic::error(place, message).note(span, "the conditional began here"));
         }
-        if test == Test::Always && is_outermost {
+        if test == Directive::Else && is_outermost {
             self.expect_end("else");
         }
+        if matches!(test, Directive::Elifdef | Directive::Elifndef) && !self.dialect.is_c23 {
+            self.extension(place, "#elifdef and #elifndef are C23 features");
+        }
         let is_chosen = !is_decided && self.holds(test);
-        let has_else = has_else || test == Test::Always;
+        let has_else = has_else || test == Directive::Else;
         self.conditionals[index] = Conditional { span, is_decided: is_decided || is_chosen, has_else, guard: None };
         is_chosen
     }
 
-    pub(crate) fn close_conditional(&mut self, directive: Token) {
-        if !self.is_inside_conditional(directive) {
+    pub(crate) fn close_conditional(&mut self, place: Span) {
+        if !self.is_inside_conditional(place, Directive::Endif) {
             return;
         }
         self.expect_end("endif");
@@ -125,36 +107,20 @@ impl Preprocessor<'_> {
     /// Skips to the end of the directive that starts the chosen group of the innermost conditional, or ends it.
     fn skip_groups(&mut self) {
         let depth = self.conditionals.len();
-        while self.pop_pending().is_some() {}
         loop {
+            while self.pop_pending().is_some() {}
             self.lexer.skip_line(&mut self.context);
-            self.lexer.skip_to_directive(&mut self.context);
-            let hash = self.lex();
-            if hash.is_end() {
-                return;
-            }
-            let name = self.lex();
-            if hash.kind != TokenKind::Hash || !name.kind.is_word() {
-                continue;
-            }
+            let Some(hash) = self.lexer.skip_to_directive(&mut self.context) else { return };
+            let Some((directive, span)) = self.lexer.directive(&mut self.context) else { continue };
             let is_outermost = self.conditionals.len() == depth;
-            match self.context.names.bytes(name.name()) {
-                b"if" | b"ifdef" | b"ifndef" => {
-                    self.conditionals.push(Conditional {
-                        span: hash.span,
-                        is_decided: true,
-                        has_else: false,
-                        guard: None,
-                    });
+            match directive {
+                Directive::If | Directive::Ifdef | Directive::Ifndef => {
+                    self.conditionals.push(Conditional { span: hash, is_decided: true, has_else: false, guard: None });
                 }
-                b"endif" if is_outermost => return self.close_conditional(name),
-                b"endif" => _ = self.conditionals.pop(),
-                word if let Some(test) = self.alternative(word) => {
-                    if self.start_group(name, test, is_outermost) {
-                        return;
-                    }
-                    while self.pop_pending().is_some() {}
-                }
+                Directive::Endif if is_outermost => return self.close_conditional(span),
+                Directive::Endif => _ = self.conditionals.pop(),
+                Directive::Elif | Directive::Elifdef | Directive::Elifndef | Directive::Else
+                    if self.start_group(span, directive, is_outermost) => return,
                 _ => {}
             }
         }

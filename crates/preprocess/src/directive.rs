@@ -1,47 +1,76 @@
 //! Telling directives apart (C17 6.10), and the small ones: `#line`, `#error` and `#warning`.
 
-use base::{Diagnostic, Warning, name};
+use base::{Diagnostic, Span, Warning, name};
 
-use crate::conditional::Test;
 use crate::print::Event;
 use crate::{Preprocessor, Token, TokenKind, text};
 
-const COMMON: [&str; 12] =
-    ["include", "define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "error", "line"];
+macro_rules! directives {
+    ($($variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Directive { $($variant,)* }
+
+        impl Directive {
+            const NAMES: &[&str] = &[$($name,)*];
+
+            #[inline]
+            pub fn named(word: &[u8]) -> Option<Directive> {
+                $(if word == $name.as_bytes() { return Some(Directive::$variant); })*
+                None
+            }
+        }
+    };
+}
+
+directives! {
+    Define "define", Endif "endif", If "if", Ifdef "ifdef", Ifndef "ifndef", Else "else", Include "include",
+    Undef "undef", Elif "elif", Elifdef "elifdef", Elifndef "elifndef", IncludeNext "include_next", Embed "embed",
+    Pragma "pragma", Line "line", Error "error", Warning "warning", Ident "ident", Sccs "sccs",
+}
+
+impl Directive {
+    pub fn name(self) -> &'static str {
+        Directive::NAMES[self as usize]
+    }
+}
 
 impl Preprocessor<'_> {
     /// Carries out the directive that starts with `hash`. Any tokens that it produces become pending.
     #[inline(never)]
     pub(crate) fn directive(&mut self, hash: Token) {
         self.lexer.in_directive = true;
+        let Some((directive, span)) = self.lexer.directive(&mut self.context) else { return self.other_directive(hash) };
+        match directive {
+            Directive::Define => self.define_directive(),
+            Directive::Undef => self.undef_directive(),
+            Directive::If | Directive::Ifdef | Directive::Ifndef => self.open_conditional(hash.span, directive),
+            Directive::Elif | Directive::Elifdef | Directive::Elifndef | Directive::Else => self.leave_group(span, directive),
+            Directive::Endif => self.close_conditional(span),
+            Directive::Include => return self.include_directive(span, false),
+            Directive::IncludeNext => return self.include_directive(span, true),
+            Directive::Embed => return self.embed_directive(span),
+            Directive::Pragma => return self.pragma_directive(span),
+            Directive::Line => self.line_directive(),
+            Directive::Error | Directive::Warning => self.message_directive(span, directive),
+            Directive::Ident | Directive::Sccs => self.extension(span, "#ident is a GCC extension"),
+        }
+        self.end_directive();
+    }
+
+    /// A `#` that no directive's name follows.
+    fn other_directive(&mut self, hash: Token) {
         let after_hash = self.lexer;
-        let name = self.lex();
-        let word = if name.kind.is_word() { self.context.names.bytes(name.name()) } else { b"" };
-        match word {
-            b"define" => self.define_directive(),
-            b"undef" => self.undef_directive(),
-            b"if" => self.open_conditional(hash, Test::Expression),
-            b"ifdef" => self.open_conditional(hash, Test::Defined),
-            b"ifndef" => self.open_conditional(hash, Test::Undefined),
-            _ if let Some(test) = self.alternative(word) => self.leave_group(name, test),
-            b"endif" => self.close_conditional(name),
-            b"include" => return self.include_directive(name, false),
-            b"include_next" => return self.include_directive(name, true),
-            b"embed" => return self.embed_directive(name),
-            b"pragma" => return self.pragma_directive(name),
-            b"line" => self.line_directive(),
-            b"error" => self.message_directive(name, true),
-            b"warning" => self.message_directive(name, false),
-            b"ident" | b"sccs" => self.extension(name.span, "#ident is a GCC extension"),
-            _ if name.is_end() => {}
+        let token = self.lex();
+        match token.kind {
+            TokenKind::Newline => {}
             // To the assembler it is a comment.
             _ if self.dialect.is_assembly => {
                 self.lexer = after_hash;
                 self.lexer.in_directive = false;
                 return self.expander.pending.push(hash);
             }
-            _ if matches!(name.kind, TokenKind::SmallInt | TokenKind::Number) => self.line_marker(name),
-            _ => self.unknown_directive(name),
+            TokenKind::SmallInt | TokenKind::Number => self.line_marker(token),
+            _ => self.unknown_directive(token),
         }
         self.end_directive();
     }
@@ -54,6 +83,9 @@ impl Preprocessor<'_> {
     }
 
     pub(crate) fn expect_end(&mut self, directive: &str) {
+        if self.expander.pending.is_empty() && self.lexer.rest().first() == Some(&b'\n') {
+            return;
+        }
         let token = self.next_written();
         if !token.is_end() {
             let warning = if matches!(directive, "else" | "endif") { Warning::EndifLabels } else { Warning::Other };
@@ -69,18 +101,17 @@ impl Preprocessor<'_> {
 
     fn unknown_directive(&mut self, name: Token) {
         let spelling = self.spelling(name);
-        let suggestion = name::closest(&spelling, COMMON).map(|known| format!("; did you mean #{known}?"));
+        let suggestion = name::closest(&spelling, Directive::NAMES.iter().copied()).map(|known| format!("; did you mean #{known}?"));
         let message = format!("invalid preprocessing directive #{spelling}{}", suggestion.unwrap_or_default());
         self.context.error(name.span, message);
     }
 
-    fn message_directive(&mut self, name: Token, is_error: bool) {
-        let mut tokens = vec![name];
-        tokens.extend(self.rest_of_directive());
-        let message = format!("#{}", String::from_utf8_lossy(&self.spell_all(&tokens)));
-        self.context.report(match is_error {
-            true => Diagnostic::error(name.span, message),
-            false => Diagnostic::warning(Warning::Cpp, name.span, message),
+    fn message_directive(&mut self, span: Span, directive: Directive) {
+        let tokens = self.rest_of_directive();
+        let message = format!("#{} {}", directive.name(), String::from_utf8_lossy(&self.spell_all(&tokens)));
+        self.context.report(match directive {
+            Directive::Error => Diagnostic::error(span, message),
+            _ => Diagnostic::warning(Warning::Cpp, span, message),
         });
     }
 

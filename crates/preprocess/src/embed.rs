@@ -1,5 +1,7 @@
 //! `#embed` (C23 6.10.4). The bytes stay where they were read, behind one token.
 
+use base::Span;
+
 use crate::include::HeaderName;
 use crate::{Preprocessor, Token, TokenKind, builtin};
 
@@ -18,9 +20,9 @@ impl<'a> Preprocessor<'a> {
         self.embeds[token.value as usize]
     }
 
-    pub(crate) fn embed_directive(&mut self, directive: Token) {
+    pub(crate) fn embed_directive(&mut self, directive: Span) {
         if !self.dialect.is_c23 {
-            self.extension(directive.span, "#embed is a C23 feature");
+            self.extension(directive, "#embed is a C23 feature");
         }
         let request = self.embed_request("#embed", TokenKind::Newline);
         self.end_directive();
@@ -33,7 +35,7 @@ impl<'a> Preprocessor<'a> {
             request.if_empty
         } else {
             self.embeds.push(bytes);
-            let token = Token::new(TokenKind::Embed, directive.span, self.embeds.len() as u32 - 1);
+            let token = Token::new(TokenKind::Embed, directive, self.embeds.len() as u32 - 1);
             [request.prefix, vec![token], request.suffix].concat()
         };
         if let Some(first) = tokens.first_mut() {

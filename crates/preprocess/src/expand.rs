@@ -77,7 +77,7 @@ impl Preprocessor<'_> {
                 return token;
             }
             let token = self.lex();
-            if token.kind != TokenKind::Hash || !token.has(Token::LINE_START) {
+            if !token.opens_directive() {
                 return token;
             }
             self.directive(token);
@@ -212,13 +212,22 @@ impl Preprocessor<'_> {
         let (mut depth, mut has_macro) = (0, false);
         loop {
             let Expander { pending, argument_tokens, .. } = &mut self.expander;
-            let is_inside = |kind| {
+            let mut is_inside = |kind| {
                 let is_end = depth == 0 && matches!(kind, TokenKind::Comma | TokenKind::RightParen);
                 depth += i32::from(kind == TokenKind::LeftParen) - i32::from(kind == TokenKind::RightParen && !is_end);
                 !is_end
             };
-            append(argument_tokens, pending.pop_inert(&self.context.names, is_inside));
-            let mut token = self.next_written();
+            append(argument_tokens, pending.pop_inert(&self.context.names, &mut is_inside));
+            let mut token = match self.pop_pending() {
+                Some(token) => token,
+                None => match self.lexer.run(&mut self.context, &mut self.expander.argument_tokens, |kind, _| is_inside(kind)) {
+                    hash if hash.opens_directive() => {
+                        self.directive(hash);
+                        continue;
+                    }
+                    token => token,
+                },
+            };
             match token.kind {
                 TokenKind::Comma | TokenKind::RightParen if depth == 0 => {
                     let written = start..self.expander.argument_tokens.len();
@@ -239,7 +248,6 @@ impl Preprocessor<'_> {
                 }
                 _ => has_macro |= self.is_replaceable(&mut token),
             }
-            token.flags &= !Token::LINE_START;
             self.expander.argument_tokens.push(token);
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lexer::Lexer;
 use crate::print::Event;
-use crate::{File, Options, Preprocessor, Token, TokenKind, headers, limits, text};
+use crate::{File, Options, Preprocessor, TokenKind, headers, limits, text};
 
 #[derive(Clone, Copy)]
 struct Folder<'a> {
@@ -150,9 +150,9 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    pub(crate) fn include_directive(&mut self, directive: Token, is_next: bool) {
+    pub(crate) fn include_directive(&mut self, directive: Span, is_next: bool) {
         if is_next {
-            self.extension(directive.span, "#include_next is a GCC extension");
+            self.extension(directive, "#include_next is a GCC extension");
         }
         let name = self.header_name("#include");
         if name.is_some() {

@@ -5,6 +5,7 @@
 
 use base::{Context, Diagnostic, Names, Span, Warning};
 
+use crate::directive::Directive;
 use crate::scan::{self, Dialect, Lexeme};
 use crate::skip;
 use crate::token::{DIGRAPHS, PUNCTUATORS, Token, TokenKind};
@@ -142,19 +143,62 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Appends tokens that the preprocessor need not look at, up to `limit`, and returns the one that follows.
+    /// Appends tokens that are no macro's name and no directive, for as long as `wanted` agrees, given the kind
+    /// and the number of tokens before it. Returns the token that follows.
     #[inline(never)]
-    pub fn run(&mut self, context: &mut Context, tokens: &mut Vec<Token>, limit: usize) -> Token {
+    pub fn run(&mut self, context: &mut Context, tokens: &mut Vec<Token>, mut wanted: impl FnMut(TokenKind, usize) -> bool) -> Token {
         // Local copies stay in registers.
-        let (mut lexer, mut batch) = (Lexer { in_directive: false, ..*self }, std::mem::take(tokens));
+        let (mut lexer, mut batch) = (*self, std::mem::take(tokens));
         let found = loop {
             match lexer.shortcut(&mut context.names) {
-                Some((token, false)) if batch.len() < batch.capacity().min(limit) => batch.push(token),
+                Some((token, false)) if batch.len() < batch.capacity() && wanted(token.kind, batch.len()) => batch.push(token),
                 found => break found,
             }
         };
         (self.pos, self.flags, *tokens) = (lexer.pos, lexer.flags, batch);
         found.map_or_else(|| self.general(context), |(token, _)| token)
+    }
+
+    /// Reads the word after a `#`, without the cost of interning it. If anything else comes, stays where it is.
+    #[inline]
+    pub fn directive(&mut self, context: &mut Context) -> Option<(Directive, Span)> {
+        if let Some(window) = self.rest().first_chunk::<33>() {
+            let start = skip::leading_blanks(window.first_chunk()?);
+            let end = start + skip::leading_word(window[start..].first_chunk()?);
+            if ends_word(window[end]) && let Some(directive) = Directive::named(&window[start..end]) {
+                let span = self.span_at(self.pos + start);
+                self.advance(end);
+                return Some((directive, span));
+            }
+        }
+        self.unusual_directive(context)
+    }
+
+    #[cold]
+    fn unusual_directive(&mut self, context: &mut Context) -> Option<(Directive, Span)> {
+        let mut ahead = *self;
+        let word = Some(ahead.next(context)).filter(|token| token.kind.is_word())?;
+        let directive = Directive::named(context.names.bytes(word.name()))?;
+        *self = ahead;
+        Some((directive, word.span))
+    }
+
+    /// Whether the rest of the line lacks the bytes that a faulty macro body needs. If so, moves to its end.
+    #[inline]
+    pub fn skip_faultless_body(&mut self) -> bool {
+        let Ok(end) = skip::rest_of_line(self.text, self.pos) else { return false };
+        let mut pos = self.pos;
+        while let suspect = skip::find(self.text, pos, [b'#', b'%', b'V', b'\n'])
+            && suspect < end
+        {
+            // `#`, `##`, their digraphs, `__VA_ARGS__` and `__VA_OPT__`.
+            if let [b'#', ..] | [b'%', b':' | b'\\', ..] | [b'V', b'\\', ..] | [b'V', b'A', b'_' | b'\\', ..] = self.text[suspect..] {
+                return false;
+            }
+            pos = suspect + 1;
+        }
+        self.pos = end;
+        true
     }
 
     /// The next token if it is of a common form, and whether it is a macro's name or a `#`.
@@ -328,8 +372,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Moves from the end of a directive to the `#` of the next, or to the end of the text.
-    pub fn skip_to_directive(&mut self, context: &mut Context) {
+    /// Moves from the end of a directive past the `#` of the next, and returns where that is, if there is one.
+    pub fn skip_to_directive(&mut self, context: &mut Context) -> Option<Span> {
         self.go_to(skip::to_directive(self.text, self.pos), context);
+        let span = self.span();
+        match self.rest().first()? {
+            b'#' => self.advance(1),
+            _ => self.advance(skip::splices(self.rest(), 1) + 1),
+        }
+        Some(span)
     }
 }

@@ -203,8 +203,8 @@ impl<'a> Preprocessor<'a> {
                     return tokens.push(Token::new(TokenKind::Eof, Span::NONE, 0));
                 }
                 Some(token) => token,
-                None => match self.lexer.run(&mut self.context, tokens, limit) {
-                    hash if hash.kind == TokenKind::Hash && hash.has(Token::LINE_START) => {
+                None => match self.lexer.run(&mut self.context, tokens, |_, len| len < limit) {
+                    hash if hash.opens_directive() => {
                         // The parser catches up first, so that diagnostics come in the order of the source.
                         if tokens.len() > first {
                             return self.lexer.unread(hash);

@@ -1,7 +1,7 @@
 //! Macro definitions.
 //!
-//! A name's slot holds 0, the index of its [`Macro`], or [`UNREAD`] plus the span of its definition. A system
-//! header's definitions stay unread until they are used, and most never are.
+//! A name's slot holds 0, the index of its [`Macro`], or [`UNREAD`] plus the span of its definition. A definition
+//! stays unread until it is used, which most never are, unless it is the user's and might hold a fault.
 
 use std::ops::Range;
 
@@ -142,7 +142,7 @@ impl Preprocessor<'_> {
 
     pub(crate) fn define_directive(&mut self) {
         let Some(name) = self.definable_name("define") else { return };
-        if self.includes.current.is_system {
+        if self.includes.current.is_system || (!self.is_defined(name.name()) && self.skip_faultless_definition()) {
             self.context.names[name.name()].macro_id = UNREAD + name.span.0;
             return;
         }
@@ -151,6 +151,39 @@ impl Preprocessor<'_> {
             self.check_redefinition(name, &definition);
         }
         self.context.names[name.name()].macro_id = self.macros.add(definition);
+    }
+
+    /// Passes a definition whose parameters are right and whose body cannot be wrong, as most are.
+    fn skip_faultless_definition(&mut self) -> bool {
+        let start = self.lexer;
+        let has_plain_head = match start.rest().first() {
+            Some(b'(') => self.skip_plain_parameters(),
+            next => matches!(next, Some(b' ' | b'\t' | b'\r' | b'\n')),
+        };
+        let is_faultless = has_plain_head && !self.dialect.is_c89 && self.lexer.skip_faultless_body();
+        if !is_faultless {
+            self.lexer = start;
+        }
+        is_faultless
+    }
+
+    /// Passes a short list of distinct names.
+    fn skip_plain_parameters(&mut self) -> bool {
+        self.lexer.advance(1);
+        let mut seen = [self.words.va_args; 10];
+        seen[0] = self.words.va_opt;
+        for count in 2..seen.len() {
+            let name = self.lex();
+            if !name.kind.is_word() || seen[..count].contains(&name.name()) {
+                return false;
+            }
+            seen[count] = name.name();
+            match self.lex().kind {
+                TokenKind::Comma => {}
+                kind => return kind == TokenKind::RightParen,
+            }
+        }
+        false
     }
 
     fn check_redefinition(&mut self, name: Token, definition: &Macro) {

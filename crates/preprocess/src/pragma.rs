@@ -46,10 +46,10 @@ impl Preprocessor<'_> {
         &self.pragmas.for_parser[token.value as usize]
     }
 
-    pub(crate) fn pragma_directive(&mut self, directive: Token) {
+    pub(crate) fn pragma_directive(&mut self, directive: Span) {
         let tokens = self.rest_of_directive();
         self.end_directive();
-        self.run_pragma(directive.span, &tokens);
+        self.run_pragma(directive, &tokens);
     }
 
     /// "_Pragma" "(" string-literal ")"

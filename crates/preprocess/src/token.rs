@@ -42,6 +42,12 @@ impl Token {
         self.flags & flags != 0
     }
 
+    /// For a token straight from the lexer.
+    #[inline]
+    pub(crate) fn opens_directive(self) -> bool {
+        self.kind == TokenKind::Hash && self.has(Token::LINE_START)
+    }
+
     /// Whether the line ends here, in a directive, or else the file or the macro argument.
     #[inline]
     pub(crate) fn is_end(self) -> bool {

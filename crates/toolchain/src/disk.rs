@@ -7,6 +7,7 @@ use std::path::Path;
 
 use memmap2::{Mmap, MmapOptions};
 use preprocess::{File, Files};
+use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use crate::host;
@@ -71,7 +72,7 @@ pub struct Disk {
     contents: Arena<Contents>,
     paths: Arena<u8>,
     /// Whether each folder in which a header was missing exists at all.
-    folders: RefCell<Vec<(String, bool)>>,
+    folders: RefCell<FxHashMap<String, bool>>,
     /// `SOURCE_DATE_EPOCH`.
     fixed_time: Option<i64>,
 }
@@ -103,7 +104,7 @@ impl Files for Disk {
     fn read(&self, path: &str) -> io::Result<Option<File<'_>>> {
         // Most system headers are in `bits/`, which most folders of the search path lack.
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-        let exists = self.folders.borrow().iter().find(|known| known.0 == folder).map(|known| known.1);
+        let exists = self.folders.borrow().get(folder).copied();
         if exists == Some(false) {
             return Ok(None);
         }
@@ -113,7 +114,7 @@ impl Files for Disk {
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory) =>
             {
                 if exists.is_none() && !folder.is_empty() {
-                    self.folders.borrow_mut().push((folder.into(), Path::new(folder).is_dir()));
+                    self.folders.borrow_mut().insert(folder.into(), Path::new(folder).is_dir());
                 }
                 Ok(None)
             }

@@ -14,6 +14,8 @@ fn programs_are_built_in_one_step_or_several() {
     for script in [
         "vitric a.c b.c",
         "vitric -fno-pie -no-pie a.c b.c",
+        "vitric -static a.c b.c",
+        "vitric -fPIC -shared b.c -o libb.so; vitric a.c -L. -lb -Wl,-rpath,.",
         "vitric -c a.c b.c; vitric a.o b.o",
         "vitric -S a.c b.c; vitric a.s b.s",
         "vitric -S -masm=intel a.c b.c; vitric a.s b.s",
