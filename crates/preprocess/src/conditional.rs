@@ -120,7 +120,10 @@ impl Preprocessor<'_> {
                 Directive::Endif if is_outermost => return self.close_conditional(span),
                 Directive::Endif => _ = self.conditionals.pop(),
                 Directive::Elif | Directive::Elifdef | Directive::Elifndef | Directive::Else
-                    if self.start_group(span, directive, is_outermost) => return,
+                    if self.start_group(span, directive, is_outermost) =>
+                {
+                    return;
+                }
                 _ => {}
             }
         }

@@ -39,12 +39,16 @@ impl Preprocessor<'_> {
     #[inline(never)]
     pub(crate) fn directive(&mut self, hash: Token) {
         self.lexer.in_directive = true;
-        let Some((directive, span)) = self.lexer.directive(&mut self.context) else { return self.other_directive(hash) };
+        let Some((directive, span)) = self.lexer.directive(&mut self.context) else {
+            return self.other_directive(hash);
+        };
         match directive {
             Directive::Define => self.define_directive(),
             Directive::Undef => self.undef_directive(),
             Directive::If | Directive::Ifdef | Directive::Ifndef => self.open_conditional(hash.span, directive),
-            Directive::Elif | Directive::Elifdef | Directive::Elifndef | Directive::Else => self.leave_group(span, directive),
+            Directive::Elif | Directive::Elifdef | Directive::Elifndef | Directive::Else => {
+                self.leave_group(span, directive)
+            }
             Directive::Endif => self.close_conditional(span),
             Directive::Include => return self.include_directive(span, false),
             Directive::IncludeNext => return self.include_directive(span, true),
@@ -101,7 +105,8 @@ impl Preprocessor<'_> {
 
     fn unknown_directive(&mut self, name: Token) {
         let spelling = self.spelling(name);
-        let suggestion = name::closest(&spelling, Directive::NAMES.iter().copied()).map(|known| format!("; did you mean #{known}?"));
+        let suggestion =
+            name::closest(&spelling, Directive::NAMES.iter().copied()).map(|known| format!("; did you mean #{known}?"));
         let message = format!("invalid preprocessing directive #{spelling}{}", suggestion.unwrap_or_default());
         self.context.error(name.span, message);
     }

@@ -220,7 +220,10 @@ impl Preprocessor<'_> {
             append(argument_tokens, pending.pop_inert(&self.context.names, &mut is_inside));
             let mut token = match self.pop_pending() {
                 Some(token) => token,
-                None => match self.lexer.run(&mut self.context, &mut self.expander.argument_tokens, |kind, _| is_inside(kind)) {
+                None => match self
+                    .lexer
+                    .run(&mut self.context, &mut self.expander.argument_tokens, |kind, _| is_inside(kind))
+                {
                     hash if hash.opens_directive() => {
                         self.directive(hash);
                         continue;

@@ -146,12 +146,19 @@ impl<'a> Lexer<'a> {
     /// Appends tokens that are no macro's name and no directive, for as long as `wanted` agrees, given the kind
     /// and the number of tokens before it. Returns the token that follows.
     #[inline(never)]
-    pub fn run(&mut self, context: &mut Context, tokens: &mut Vec<Token>, mut wanted: impl FnMut(TokenKind, usize) -> bool) -> Token {
+    pub fn run(
+        &mut self,
+        context: &mut Context,
+        tokens: &mut Vec<Token>,
+        mut wanted: impl FnMut(TokenKind, usize) -> bool,
+    ) -> Token {
         // Local copies stay in registers.
         let (mut lexer, mut batch) = (*self, std::mem::take(tokens));
         let found = loop {
             match lexer.shortcut(&mut context.names) {
-                Some((token, false)) if batch.len() < batch.capacity() && wanted(token.kind, batch.len()) => batch.push(token),
+                Some((token, false)) if batch.len() < batch.capacity() && wanted(token.kind, batch.len()) => {
+                    batch.push(token)
+                }
                 found => break found,
             }
         };
@@ -165,7 +172,9 @@ impl<'a> Lexer<'a> {
         if let Some(window) = self.rest().first_chunk::<33>() {
             let start = skip::leading_blanks(window.first_chunk()?);
             let end = start + skip::leading_word(window[start..].first_chunk()?);
-            if ends_word(window[end]) && let Some(directive) = Directive::named(&window[start..end]) {
+            if ends_word(window[end])
+                && let Some(directive) = Directive::named(&window[start..end])
+            {
                 let span = self.span_at(self.pos + start);
                 self.advance(end);
                 return Some((directive, span));
@@ -192,7 +201,9 @@ impl<'a> Lexer<'a> {
             && suspect < end
         {
             // `#`, `##`, their digraphs, `__VA_ARGS__` and `__VA_OPT__`.
-            if let [b'#', ..] | [b'%', b':' | b'\\', ..] | [b'V', b'\\', ..] | [b'V', b'A', b'_' | b'\\', ..] = self.text[suspect..] {
+            if let [b'#', ..] | [b'%', b':' | b'\\', ..] | [b'V', b'\\', ..] | [b'V', b'A', b'_' | b'\\', ..] =
+                self.text[suspect..]
+            {
                 return false;
             }
             pos = suspect + 1;

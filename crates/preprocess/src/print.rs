@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
         self.start();
         printer.marker(&self.context, self.main_start, "");
         // A replacement is printed on the line of the macro's name, and takes that name's place.
-        let (mut origin, mut place) = (Span::NONE, 0);
+        let (mut origin, mut place, mut follows_macro) = (Span::NONE, 0, false);
         while !self.context.diagnostics.is_stopped() {
             let replaced = self.pop_pending();
             let is_from_file = replaced.is_none();
@@ -129,6 +129,7 @@ impl Preprocessor<'_> {
             }
             place |= token.flags & (Token::SPACED | Token::LINE_START);
             if self.expand(&mut token) {
+                follows_macro = true;
                 continue;
             }
             if token.kind == TokenKind::Eof {
@@ -139,7 +140,8 @@ impl Preprocessor<'_> {
             }
             token.flags |= std::mem::take(&mut place);
             // A comment or a macro's arguments may have taken several lines.
-            let may_have_moved = token.has(Token::SPACED) && line_markers && !self.dialect.is_assembly;
+            let is_apart = is_from_file && (std::mem::take(&mut follows_macro) || token.has(Token::SPACED));
+            let may_have_moved = is_apart && line_markers && !self.dialect.is_assembly;
             if token.has(Token::LINE_START)
                 || may_have_moved
                 || printer.last_token.is_none()

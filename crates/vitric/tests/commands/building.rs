@@ -26,7 +26,7 @@ fn programs_are_built_in_one_step_or_several() {
         "gcc -c a.c; vitric a.o b.c",
         "vitric -x c - -x none b.c < a.c",
     ] {
-        assert_eq!(project.run(&format!("rm -f a.out *.[osa]; {script}; ./a.out")), "2.5\n", "{script}");
+        assert_eq!(project.run(&format!("rm -f a.out *.[osa] *.so; {script}; ./a.out")), "2.5\n", "{script}");
     }
 }
 
