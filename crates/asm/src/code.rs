@@ -54,12 +54,14 @@ impl Code {
     pub const WINDOW: usize = 32;
 
     /// Room for the next instruction, which [`Code::advance`] then accepts.
-    #[inline]
+    #[inline(always)]
     pub fn window(&mut self) -> &mut [u8; Code::WINDOW] {
-        if self.bytes.len() < self.length + Code::WINDOW {
+        // As a 32-bit number, the length cannot overflow, so the one comparison also proves the slice sound.
+        let start = self.length as u32 as usize;
+        while self.bytes.len() < start + Code::WINDOW {
             self.reserve(Code::WINDOW);
         }
-        self.bytes[self.length..].first_chunk_mut().expect("reserved above")
+        self.bytes[start..start + Code::WINDOW].first_chunk_mut().expect("reserved above")
     }
 
     #[cold]

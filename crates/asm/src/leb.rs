@@ -2,12 +2,16 @@
 
 use gimli::leb128::write::Leb128;
 
+#[inline]
 pub(crate) fn push_unsigned(out: &mut Vec<u8>, value: u64) {
-    Leb128::unsigned(value).bytes().iter().for_each(|&byte| out.push(byte));
+    match value {
+        ..0x80 => out.push(value as u8),
+        _ => out.extend_from_slice(Leb128::unsigned(value).bytes()),
+    }
 }
 
 pub(crate) fn push_signed(out: &mut Vec<u8>, value: i64) {
-    Leb128::signed(value).bytes().iter().for_each(|&byte| out.push(byte));
+    out.extend_from_slice(Leb128::signed(value).bytes());
 }
 
 /// Appends `value` in at least `size` bytes.

@@ -16,6 +16,7 @@ impl Reg {
     pub const NONE: Reg = Reg(u32::MAX);
     pub const FIRST_VIRTUAL: u32 = 256;
 
+    #[inline]
     pub fn is_some(self) -> bool {
         self != Reg::NONE
     }
@@ -67,6 +68,7 @@ impl Anchor {
         self != Anchor::NONE
     }
 
+    #[inline]
     pub fn kind(self) -> AnchorKind {
         let index = self.0 >> 2;
         match self.0 & 3 {

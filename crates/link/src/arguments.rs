@@ -24,7 +24,7 @@ const IDLE_KEYWORDS: &str = "combreloc nocombreloc separate-code noseparate-code
     pack-relative-relocs common-page-size nostart-stop-gc";
 
 fn is_among(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|it| it == word)
+    words.contains(word) && words.split_whitespace().any(|it| it == word)
 }
 
 struct Reader<'a> {

@@ -23,6 +23,8 @@ impl Run<'_> {
 pub struct Contents<'a> {
     runs: Vec<Run<'a>>,
     size: u64,
+    /// The run that was patched last, which is likely to be the next too.
+    recent: usize,
 }
 
 impl<'a> Contents<'a> {
@@ -33,7 +35,7 @@ impl<'a> Contents<'a> {
     }
 
     pub fn zeros(size: u64) -> Self {
-        Contents { runs: Vec::new(), size }
+        Contents { size, ..Contents::default() }
     }
 
     pub fn size(&self) -> u64 {
@@ -81,6 +83,7 @@ impl<'a> Contents<'a> {
         self.runs.iter().map(|run| (run.offset, &*run.bytes))
     }
 
+    #[inline]
     fn run_index(&self, offset: u64) -> Option<usize> {
         let index = self.runs.partition_point(|run| run.offset <= offset).checked_sub(1)?;
         (offset < self.runs[index].end()).then_some(index)
@@ -94,8 +97,11 @@ impl<'a> Contents<'a> {
 
     /// The bytes from `offset` to the end of its run; none in a gap.
     pub fn tail_mut(&mut self, offset: u64) -> &mut [u8] {
-        let Some(index) = self.run_index(offset) else { return &mut [] };
-        let run = &mut self.runs[index];
+        if !self.runs.get(self.recent).is_some_and(|run| (run.offset..run.end()).contains(&offset)) {
+            let Some(index) = self.run_index(offset) else { return &mut [] };
+            self.recent = index;
+        }
+        let run = &mut self.runs[self.recent];
         &mut run.bytes.to_mut()[(offset - run.offset) as usize..]
     }
 

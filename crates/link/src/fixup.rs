@@ -68,6 +68,8 @@ pub struct Field {
     pub range: Range,
     bits: u8,
     mask: u64,
+    least: i64,
+    most: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,36 +94,35 @@ impl Field {
 
     /// The value's bits go to the set bits of `mask`, lowest first.
     pub const fn scattered(size: u8, mask: u64, shift: u8, range: Range) -> Field {
-        Field { size, shift, range, bits: mask.count_ones() as u8, mask }
+        let bits = mask.count_ones() as u8;
+        let (least, most) = match (range, 1_i64.wrapping_shl((bits + shift).wrapping_sub(1) as u32)) {
+            (Range::Wrapping, _) | (_, ..0) => (i64::MIN, i64::MAX),
+            (Range::Signed, half) => (-half, half - 1),
+            (Range::Unsigned, half) => (0, half - 1 + half),
+            (Range::Either, half) => (-half, half - 1 + half),
+        };
+        Field { size, shift, range, bits, mask, least, most }
     }
 
     #[inline]
     pub fn fits(&self, value: i64) -> bool {
-        if self.range == Range::Wrapping || self.bits == 64 {
-            return true;
-        }
-        let sign_and_above = value >> self.shift >> (self.bits - 1);
-        match self.range {
-            Range::Signed => matches!(sign_and_above, -1 | 0),
-            Range::Unsigned => matches!(sign_and_above, 0 | 1),
-            _ => matches!(sign_and_above, -1..=1),
-        }
+        (self.least..=self.most).contains(&value)
     }
 
     /// Puts `value` in the field at the start of `bytes`.
-    #[inline]
+    #[inline(always)]
     pub fn patch(&self, bytes: &mut [u8], value: i64, big_endian: bool) -> Result<(), OutOfRange> {
         if !self.fits(value) {
             return Err(OutOfRange { value, bits: self.bits + self.shift });
         }
-        let bytes = &mut bytes[..self.size as usize];
-        let mut word = (value >> self.shift) as u64;
-        if self.bits != 8 * self.size {
-            let scattered = set_bits(self.mask).enumerate().map(|(from, to)| (word >> from & 1) << to).sum::<u64>();
-            word = load(bytes, big_endian) & !self.mask | scattered;
-        }
+        let (bytes, word) = (&mut bytes[..self.size as usize], (value >> self.shift) as u64);
+        let word = if self.bits == 8 * self.size { word } else { self.scatter(word, load(bytes, big_endian)) };
         store(bytes, word, big_endian);
         Ok(())
+    }
+
+    fn scatter(&self, value: u64, old: u64) -> u64 {
+        old & !self.mask | set_bits(self.mask).enumerate().map(|(from, to)| (value >> from & 1) << to).sum::<u64>()
     }
 
     /// The value in the field at the start of `bytes`, sign-extended.
@@ -140,16 +141,18 @@ fn set_bits(mask: u64) -> impl Iterator<Item = u32> {
 }
 
 /// Reads an unsigned integer of up to eight bytes.
+#[inline]
 pub fn load(bytes: &[u8], big_endian: bool) -> u64 {
     let push = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
     if big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rev().fold(0, push) }
 }
 
 /// Fills up to eight bytes with the low end of `word`.
-#[inline]
+#[inline(always)]
 pub fn store(bytes: &mut [u8], word: u64, big_endian: bool) {
     // Fixed lengths become single moves.
     match bytes.len() {
+        1 => bytes[0] = word as u8,
         4 => bytes.copy_from_slice(&(word as u32).to_le_bytes()),
         8 => bytes.copy_from_slice(&word.to_le_bytes()),
         _ => bytes.iter_mut().zip(word.to_le_bytes()).for_each(|(byte, value)| *byte = value),

@@ -135,16 +135,14 @@ impl<'a, T: Isa> Assembler<'a, T> {
         let skipping = self.macros.is_skipping();
         self.output.mark(&mut self.scope);
         let mut parser = Parser::new(text, &mut self.scope);
-        while let Some(label) = parser.label() {
-            if !skipping {
-                parser.scope.define_label(&label)?;
+        let word = loop {
+            match parser.first_word() {
+                Some(word) if !parser.eat(b':') => break word,
+                Some(_) if skipping => {}
+                Some(label) => parser.scope.define_label(&label)?,
+                None if skipping || parser.peek().is_none() => return Ok(()),
+                None => return Err(parser.expected("an instruction")),
             }
-        }
-        if parser.peek().is_none() {
-            return Ok(());
-        }
-        let Some(word) = parser.name() else {
-            return if skipping { Ok(()) } else { Err(parser.expected("an instruction")) };
         };
         if !skipping && parser.eat(b'=') {
             parser.eat(b'=');
@@ -156,12 +154,7 @@ impl<'a, T: Isa> Assembler<'a, T> {
                 parser.scope.equate(&word, value)
             };
         }
-        let mut buffer = [0; 32];
-        let lower = buffer.get_mut(..word.len()).map_or(&word[..], |buffer| {
-            buffer.copy_from_slice(&word);
-            buffer.make_ascii_lowercase();
-            buffer
-        });
+        let lower = &*if word.iter().any(u8::is_ascii_uppercase) { word.to_ascii_lowercase().into() } else { word };
         let operands = parser.rest();
         if self.control(lower, operands, rest)? {
             return Ok(());

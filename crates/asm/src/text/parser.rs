@@ -5,10 +5,22 @@ use std::borrow::Cow;
 use super::Outcome;
 use super::scope::Scope;
 
+#[inline]
 pub(super) fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 0x80..)
+    const ASCII: u128 =
+        (0x3ff << b'0') | (0x3ff_ffff << b'A') | (0x3ff_ffff << b'a') | 1 << b'_' | 1 << b'.' | 1 << b'$';
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0);
+        while byte < 128 {
+            table[byte] = ASCII >> byte & 1 == 1;
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
 }
 
+#[inline]
 fn starts_name(byte: u8) -> bool {
     is_name_byte(byte) && !byte.is_ascii_digit() && byte != b'$'
 }
@@ -61,6 +73,8 @@ impl<'t> Statements<'t> {
         let start = self.position + text.get(self.position..)?.iter().position(|byte| !byte.is_ascii_whitespace())?;
         let mut end = start;
         let is_comment = loop {
+            // Nothing that ends a statement is part of a name.
+            end += text[end..].iter().position(|&byte| !is_name_byte(byte)).unwrap_or(text.len() - end);
             match text.get(end) {
                 None | Some(b'\n' | b';') => break false,
                 Some(b'/')
@@ -102,6 +116,7 @@ impl<'t, 's, 'b> Parser<'t, 's, 'b> {
         }
     }
 
+    #[inline]
     pub(super) fn skip(&mut self, length: usize) {
         self.text = &self.text[length..];
     }
@@ -184,12 +199,10 @@ impl<'t, 's, 'b> Parser<'t, 's, 'b> {
         self.name().ok_or_else(|| self.expected("a name"))
     }
 
-    /// label = (name | digits) ":"
-    pub(super) fn label(&mut self) -> Option<Cow<'t, [u8]>> {
-        self.attempt(|parser| {
-            let name = parser.name().unwrap_or_else(|| parser.take_while(|byte| byte.is_ascii_digit()).into());
-            (!name.is_empty() && parser.eat(b':')).then_some(name)
-        })
+    /// A name, or the number of a label.
+    #[inline]
+    pub(super) fn first_word(&mut self) -> Option<Cow<'t, [u8]>> {
+        self.name().or_else(|| self.peek()?.is_ascii_digit().then(|| self.take_while(|it| it.is_ascii_digit()).into()))
     }
 
     pub(super) fn string(&mut self) -> Outcome<Vec<u8>> {
@@ -251,6 +264,8 @@ pub(super) fn integer(word: &[u8]) -> Option<u128> {
         _ => (word, 10),
     };
     // Headers shared with C write its suffixes.
-    let digits = str::from_utf8(digits).ok()?.trim_end_matches(['u', 'U', 'l', 'L']);
-    u128::from_str_radix(digits, radix).ok()
+    let digits = &digits[..=digits.iter().rposition(|byte| !b"uUlL".contains(byte))?];
+    let append =
+        |value: u128, &digit| value.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into());
+    digits.iter().try_fold(0, append)
 }

@@ -13,7 +13,7 @@ pub(crate) fn check(inst: &Inst, form: &Form, mode: Mode) -> Result<(), &'static
         return Err("the instruction does not come in this size here");
     }
     let registers = || inst.operands.iter().filter_map(|operand| operand.reg());
-    if rex(inst, form) != 0 {
+    if rex(inst, form, form.shape) != 0 {
         if mode == Mode::Bits32 {
             return Err("this register exists only in 64-bit mode");
         }

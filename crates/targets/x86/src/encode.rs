@@ -1,11 +1,11 @@
 //! Instructions to bytes: prefixes, REX or VEX, the opcode, ModRM and SIB, a displacement and an immediate.
 
-use asm::{Anchor, Code, Reg};
+use asm::{Code, Reg};
 use link::elf;
 
-use crate::inst::{Inst, Mem, Mode, Modifier, Operand, Prefix, RIP, Segment, Size};
+use crate::inst::{Inst, Mem, Mode, Modifier, Operand, Prefix, RIP, Segment, Size, xmm};
 use crate::machine::{FieldUse, relocation};
-use crate::table::form::{Form, Immediate, NOWHERE, WAIT};
+use crate::table::form::{Form, Immediate, NOWHERE, Shape, WAIT};
 use crate::table::{Op, tabulate};
 
 pub(crate) const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
@@ -59,6 +59,15 @@ impl Bytes<'_> {
     /// ModRM, SIB and displacement. A displacement with an anchor is the last four bytes, and is left zero.
     #[inline(always)]
     fn address(&mut self, reg: u8, mem: &Mem, mode: Mode) {
+        // The commonest by far: a local variable, or a member of a structure.
+        if mem.base < xmm(0)
+            && !mem.index.is_some()
+            && !mem.anchor.is_some()
+            && mem.base.0 as u8 & 7 != ESCAPE
+            && let Ok(disp @ (..=-1 | 1..)) = i8::try_from(mem.disp)
+        {
+            return self.push_low([0x40 | reg << 3 | mem.base.0 as u8 & 7, disp as u8], 2);
+        }
         let (base, has_base) = (number(mem.base) & 7, mem.base.is_some() && mem.base != RIP);
         let (form, size) = match mem.disp {
             _ if !has_base => (0x00, 4),
@@ -82,7 +91,7 @@ impl Bytes<'_> {
     }
 
     /// The three-byte VEX prefix, which holds the REX bits, the escape bytes and the mandatory prefix; then the opcode.
-    #[cold]
+    #[inline(always)]
     fn vex(&mut self, form: &Form, rex: u8, extra: u8) {
         let [_, escape, opcode, _] = form.opcode.to_le_bytes();
         let prefix =
@@ -92,9 +101,9 @@ impl Bytes<'_> {
     }
 
     /// The prefixes that few instructions have, around the one for 16 bits, in the order that GNU as gives them.
-    #[cold]
+    #[inline(always)]
     fn rare_prefixes(&mut self, inst: &Inst, form: &Form, is_word: bool) {
-        self.push_if(form.waits, WAIT);
+        self.push_if(form.shape.waits, WAIT);
         if inst.mem.segment != Segment::Default {
             self.push(SEGMENT_PREFIXES[inst.mem.segment as usize - 1]);
         }
@@ -117,14 +126,21 @@ fn operand_at(inst: &Inst, position: u8) -> Operand {
     inst.operands.get(position as usize).copied().unwrap_or(Operand::NONE)
 }
 
+#[inline(always)]
+fn number_at(inst: &Inst, position: u8) -> u8 {
+    inst.operands.get(position as usize).map_or(0, |operand| number(operand.0))
+}
+
 /// The REX prefix, or 0 if there is none.
 #[inline(always)]
-pub(crate) fn rex(inst: &Inst, form: &Form) -> u8 {
-    let (size, rm) = (1 << inst.size as u8, operand_at(inst, form.rm_at.min(form.opcode_at)));
-    let (index, base) =
-        if rm == Operand::MEM { (number(inst.mem.index), number(inst.mem.base)) } else { (0, number(rm.0)) };
-    let wide = if form.wide_sizes & size != 0 { REX_W } else { 0 };
-    let bits = wide | number(operand_at(inst, form.reg_at).0) >> 3 << 2 | index >> 3 << 1 | base >> 3;
+pub(crate) fn rex(inst: &Inst, form: &Form, shape: Shape) -> u8 {
+    let (size, rm) = (1 << inst.size as u8, shape.rm_at.min(shape.opcode_at));
+    let mut bits = if form.wide_sizes & size != 0 { REX_W } else { 0 } | number_at(inst, shape.reg_at) >> 3 << 2;
+    if operand_at(inst, shape.rm_at) == Operand::MEM {
+        bits |= number(inst.mem.index) >> 3 << 1 | number(inst.mem.base) >> 3;
+    } else {
+        bits |= number_at(inst, rm) >> 3;
+    }
     if bits != 0 || form.byte_register_sizes & size != 0 && names_low_byte(inst, form) { REX | bits } else { 0 }
 }
 
@@ -166,55 +182,90 @@ pub(crate) fn displacement_use(inst: &Inst, mode: Mode) -> FieldUse {
     }
 }
 
+/// Whether the instruction is sure to have none of the prefixes that [`Bytes::rare_prefixes`] is for.
 #[inline(always)]
-pub(crate) fn encode(inst: &Inst, form: &Form, mode: Mode, code: &mut Code) {
-    let (imm, mem) = (&inst.imm, &inst.mem);
-    let condition = if form.is_conditional { inst.cond as u8 } else { 0 };
-    if form.immediate == Some(Immediate::Relaxed) && imm.modifier == Modifier::None && imm.value == 0 {
-        return code.branch(if form.is_conditional { condition } else { UNCONDITIONAL }, imm.anchor);
-    }
-    let (size, rex) = (1 << inst.size as u8, rex(inst, form));
-    let mut bytes = Bytes { window: code.window(), length: 0 };
-    let is_plain = inst.prefix == Prefix::None && mem.segment == Segment::Default && !mem.is_narrow && !form.waits;
-    if is_plain && mem.modifier != Modifier::TlsGd && imm.modifier != Modifier::TlsGd {
-        bytes.push_if(form.word_sizes & size != 0, OPERAND_SIZE_PREFIX);
+fn is_plain(Inst { prefix, mem, imm, .. }: &Inst, shape: Shape) -> bool {
+    let of_address = if shape.rm_at != NOWHERE || shape.is_direct {
+        mem.segment as u8 | mem.modifier as u8 | u8::from(mem.is_narrow)
     } else {
-        bytes.rare_prefixes(inst, form, form.word_sizes & size != 0);
+        0
+    };
+    *prefix as u8 | of_address == 0 && !(shape.has_immediate && imm.modifier == Modifier::TlsGd) && !shape.waits
+}
+
+/// Adds a jump as a branch that can be relaxed, if it is one.
+#[inline(always)]
+fn branch(inst: &Inst, form: &Form, code: &mut Code) -> bool {
+    let imm = &inst.imm;
+    let is_relaxed =
+        matches!(form.immediate, Some(Immediate::Relaxed)) && imm.modifier == Modifier::None && imm.value == 0;
+    if is_relaxed {
+        code.branch(if form.shape.is_conditional { inst.cond as u8 } else { UNCONDITIONAL }, imm.anchor);
     }
-    if form.is_vex {
-        bytes.vex(form, rex, number(operand_at(inst, form.vex_at).0));
+    is_relaxed
+}
+
+/// [`encode`] for 64-bit mode. With the shape as a constant, most of the general routine folds away.
+#[inline(always)]
+pub(crate) fn encode_quickly(inst: &Inst, form: &Form, code: &mut Code) {
+    macro_rules! by_shape {
+        ($($index:literal)*) => {
+            match form.common_shape {
+                $($index if is_plain(inst, Shape::COMMON[$index]) => encode_shape(inst, form, Shape::COMMON[$index], true, Mode::Bits64, code),)*
+                _ => encode(inst, form, Mode::Bits64, code),
+            }
+        };
+    }
+    by_shape!(0 1 2 3 4 5 6 7);
+}
+
+#[inline(never)]
+pub(crate) fn encode(inst: &Inst, form: &Form, mode: Mode, code: &mut Code) {
+    encode_shape(inst, form, form.shape, is_plain(inst, form.shape), mode, code);
+}
+
+#[inline(always)]
+fn encode_shape(inst: &Inst, form: &Form, shape: Shape, is_plain: bool, mode: Mode, code: &mut Code) {
+    if shape.has_immediate && shape.rm_at.min(shape.opcode_at) == NOWHERE && branch(inst, form, code) {
+        return;
+    }
+    let (imm, mem, size, rex) = (&inst.imm, &inst.mem, 1 << inst.size as u8, rex(inst, form, shape));
+    let mut bytes = Bytes { window: code.window(), length: 0 };
+    if !is_plain {
+        bytes.rare_prefixes(inst, form, form.word_sizes & size != 0);
+    } else if form.word_sizes & size != 0 {
+        bytes.push(OPERAND_SIZE_PREFIX);
+    }
+    if shape.is_vex {
+        bytes.vex(form, rex, number_at(inst, shape.vex_at));
     } else {
         bytes.push_if(form.prefix != 0, form.prefix);
         bytes.push_if(rex != 0, rex);
-        let last = i32::from(condition + (number(operand_at(inst, form.opcode_at).0) & 7))
-            - i32::from(form.byte_sizes & size != 0);
-        bytes.push_low(
-            form.opcode.wrapping_add_signed(last << (8 * (form.opcode_size - 1))).to_le_bytes(),
-            form.opcode_size,
-        );
+        let added = if shape.is_conditional { inst.cond as u8 } else { number_at(inst, shape.opcode_at) & 7 };
+        let taken = if form.byte_sizes & size != 0 { form.opcode_unit } else { 0 };
+        bytes.push_low((form.opcode + u32::from(added) * form.opcode_unit - taken).to_le_bytes(), form.opcode_size);
     }
-    let (reg, rm) = (number(operand_at(inst, form.reg_at).0) & 7 | form.digit, operand_at(inst, form.rm_at));
-    if rm == Operand::MEM {
+    let reg = if shape.reg_at == NOWHERE { form.digit } else { number_at(inst, shape.reg_at) & 7 };
+    let has_address = operand_at(inst, shape.rm_at) == Operand::MEM;
+    if has_address {
         bytes.address(reg, mem, mode);
-    } else if form.is_direct {
+    } else if shape.is_direct {
         bytes.push_low(if mem.anchor.is_some() { 0 } else { mem.disp }.to_le_bytes(), 4);
-    } else {
-        bytes.push_if(form.rm_at != NOWHERE, 0xc0 | reg << 3 | number(rm.0) & 7);
+    } else if shape.rm_at != NOWHERE {
+        bytes.push(0xc0 | reg << 3 | number_at(inst, shape.rm_at) & 7);
     }
-    let immediate_start = bytes.length;
-    if let Some(immediate) = form.immediate {
+    let (immediate_start, immediate) = (bytes.length, form.immediate.filter(|_| shape.has_immediate));
+    if let Some(immediate) = immediate {
         bytes.push_low(
             if imm.anchor.is_some() { 0 } else { imm.value }.to_le_bytes(),
             immediate_size(immediate, inst.size),
         );
     }
     let length = bytes.length;
-    if mem.anchor != Anchor::NONE && (rm == Operand::MEM || form.is_direct) {
+    if (has_address || shape.is_direct) && mem.anchor.is_some() {
         refer_to_address(inst, mode, rex, immediate_start - 4, length, code);
     }
-    if imm.anchor != Anchor::NONE
-        && let Some(immediate) = form.immediate
-    {
+    if let Some(immediate) = immediate.filter(|_| imm.anchor.is_some()) {
         refer_to_immediate(inst, immediate_use(inst, immediate), mode, immediate_start, code);
     }
     code.advance(length);

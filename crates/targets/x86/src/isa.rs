@@ -4,7 +4,7 @@ use asm::{Anchor, Branch, BranchForm, Cfi, Code, Facts, FrameFacts, Isa, Parser}
 use link::elf::{self, RelocationType};
 use link::fixup::{Field, Range};
 
-use crate::encode::{UNCONDITIONAL, encode};
+use crate::encode::{UNCONDITIONAL, encode, encode_quickly};
 use crate::inst::{Inst, Mode, Operand, RIP, st, xmm};
 use crate::machine::{FieldUse, I386, X86_64, relocation};
 use crate::spelling::{MODIFIER_NAMES, MODIFIERS, Syntax, is_intel_keyword};
@@ -85,6 +85,11 @@ impl X86 {
     }
 }
 
+#[inline(never)]
+fn encode_32(inst: &Inst, code: &mut Code) {
+    encode(inst, X86::new(Mode::Bits32, Syntax::Att).form_of(inst), Mode::Bits32, code);
+}
+
 #[cold]
 fn no_form(inst: &Inst) -> ! {
     panic!("the selector made an instruction that x86 does not have: {inst:?}")
@@ -101,7 +106,10 @@ impl Isa for X86 {
     #[inline]
     fn encode(&self, inst: &Inst, code: &mut Code) {
         debug_assert_eq!(crate::check::check(inst, self.form_of(inst), self.mode), Ok(()), "{inst:?}");
-        encode(inst, self.form_of(inst), self.mode, code);
+        match self.mode {
+            Mode::Bits64 => encode_quickly(inst, X86 { mode: Mode::Bits64, ..*self }.form_of(inst), code),
+            Mode::Bits32 => encode_32(inst, code),
+        }
     }
 
     fn anchors(&self, inst: &Inst) -> [Anchor; 2] {

@@ -70,7 +70,7 @@ impl Printer<'_> {
             None if is_att => att_twin(inst).name(),
             None => inst.op.name(),
         });
-        if form.is_conditional {
+        if form.shape.is_conditional {
             self.out.push_str(inst.cond.name());
         }
         let shows_size = is_att

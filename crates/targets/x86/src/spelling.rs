@@ -46,7 +46,9 @@ pub fn register_named(name: &[u8]) -> Option<(Reg, Option<Size>)> {
     let mut buffer = [0; 5];
     let lower = buffer.get_mut(..name.len())?;
     lower.iter_mut().zip(name).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
-    let among = |names: &[&str], name: &[u8]| names.iter().position(|it| it.as_bytes() == name).map(|at| at as u32);
+    let among = |names: &[&str], name: &[u8]| {
+        names.iter().position(|it| it.bytes().eq(name.iter().copied())).map(|at| at as u32)
+    };
     let numbered = |digits: &[u8]| match *digits {
         [digit @ b'0'..=b'9'] => Some(u32::from(digit - b'0')),
         [b'1', digit @ b'0'..=b'5'] => Some(10 + u32::from(digit - b'0')),
@@ -98,17 +100,22 @@ pub(crate) fn suffix(sizing: Sizing, size: Size) -> Option<u8> {
     Some(letters[size as usize]).filter(|&letter| letter != b' ')
 }
 
-/// The names of each condition, the usual one first.
-const CONDITIONS: &str = "o no b/c/nae ae/nb/nc e/z ne/nz be/na a/nbe s ns p/pe np/po l/nge ge/nl le/ng g/nle";
-
 impl Cond {
     pub fn name(self) -> &'static str {
-        CONDITIONS.split(' ').nth(self as usize).and_then(|names| names.split('/').next()).expect("sixteen conditions")
+        ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"][self as usize]
     }
 
     pub fn named(name: &[u8]) -> Option<Cond> {
-        let mut groups = CONDITIONS.as_bytes().split(|&byte| byte == b' ');
-        groups.position(|names| names.split(|&byte| byte == b'/').any(|it| it == name)).map(|index| Cond::ALL[index])
+        let (stem, is_negated) = name.strip_prefix(b"n").map_or((name, false), |stem| (stem, true));
+        let cond = match stem {
+            b"z" => Cond::E,
+            b"c" => Cond::B,
+            b"pe" if !is_negated => Cond::P,
+            b"po" if !is_negated => Cond::Np,
+            [b'n', ..] => return None,
+            _ => Cond::ALL.into_iter().find(|cond| cond.name().bytes().eq(stem.iter().copied()))?,
+        };
+        Some(if is_negated { cond.negated() } else { cond })
     }
 }
 

@@ -34,42 +34,50 @@ struct Reading {
     predicate: Option<u8>,
 }
 
-/// The readings of a mnemonic that has no suffix, regular ones first.
-fn stem_readings(name: &[u8], size: SizeHint) -> impl Iterator<Item = Reading> {
-    let reading = move |op| Reading { op, size, cond: Cond::O, predicate: None };
-    let is_named = move |op: &Op| !op.forms()[0].is_conditional && !matches!(op, Op::Cbw | Op::Cwd);
-    let regular = Op::named(name).filter(is_named).or_else(|| synonym(name)).map(reading);
-    let conditional = move || {
-        [("j", Op::Jcc), ("set", Op::Setcc), ("cmov", Op::Cmovcc)].into_iter().find_map(|(stem, op)| {
-            Some(Reading { cond: Cond::named(name.strip_prefix(stem.as_bytes())?)?, ..reading(op) })
-        })
-    };
-    let comparison = move || {
-        let (predicate, lanes) = name.strip_prefix(b"cmp")?.split_last_chunk::<2>()?;
-        let predicate = PREDICATES.iter().position(|it| it.as_bytes() == predicate)? as u8;
-        Some(Reading { predicate: Some(predicate), ..reading(Op::named(&[b'c', b'm', b'p', lanes[0], lanes[1]])?) })
-    };
-    regular.or_else(conditional).or_else(comparison).into_iter()
+impl Reading {
+    fn new(op: Op, size: SizeHint) -> Reading {
+        Reading { op, size, cond: Cond::O, predicate: None }
+    }
+
+    /// Reads a mnemonic without its suffix.
+    fn of_stem(name: &[u8], size: SizeHint) -> Option<Reading> {
+        let is_named = |op: &Op| !op.forms()[0].shape.is_conditional && !matches!(op, Op::Cbw | Op::Cwd);
+        if let Some(op) = Op::named(name).filter(is_named).or_else(|| synonym(name)) {
+            return Some(Reading::new(op, size));
+        }
+        let conditional = |op, cond| Some(Reading { cond: Cond::named(cond)?, ..Reading::new(op, size) });
+        match name {
+            [b'j', cond @ ..] => conditional(Op::Jcc, cond),
+            [b's', b'e', b't', cond @ ..] => conditional(Op::Setcc, cond),
+            [b'c', b'm', b'o', b'v', cond @ ..] => conditional(Op::Cmovcc, cond),
+            &[b'c', b'm', b'p', ref predicate @ .., count, width] => {
+                let predicate = Some(PREDICATES.iter().position(|it| it.as_bytes() == predicate)? as u8);
+                Some(Reading { predicate, ..Reading::new(Op::named(&[b'c', b'm', b'p', count, width])?, size) })
+            }
+            _ => None,
+        }
+    }
+
+    fn with_suffix(name: &[u8]) -> Option<Reading> {
+        match name {
+            [stem @ .., b'l', b'l'] if name.starts_with(b"fi") => Reading::of_stem(stem, SizeHint::Suffix(b'q')),
+            [stem @ .., letter @ (b'b' | b'w' | b'l' | b'q' | b's' | b't')] => {
+                Reading::of_stem(stem, SizeHint::Suffix(*letter))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Every reading of a mnemonic. They are worked out as they are asked for, since the first usually fits.
 fn readings(name: &[u8]) -> impl Iterator<Item = Reading> {
-    let suffixed = std::iter::once(()).flat_map(move |()| {
-        let split = match name {
-            [stem @ .., b'l', b'l'] if name.starts_with(b"fi") && Op::named(stem).is_some() => Some((stem, b'q')),
-            [stem @ .., letter @ (b'b' | b'w' | b'l' | b'q' | b's' | b't')] => Some((stem, *letter)),
-            _ => None,
-        };
-        split.into_iter().flat_map(|(stem, letter)| stem_readings(stem, SizeHint::Suffix(letter)))
-    });
-    let irregular =
-        IRREGULAR.iter().filter(move |it| it.att.as_bytes() == name || it.intel.as_bytes() == name).map(|it| Reading {
-            op: it.op,
-            size: it.size.map_or(SizeHint::Unstated, SizeHint::Stated),
-            cond: Cond::O,
-            predicate: None,
-        });
-    stem_readings(name, SizeHint::Unstated).chain(suffixed).chain(irregular)
+    (0..2 + IRREGULAR.len()).filter_map(move |index| match index {
+        0 => Reading::of_stem(name, SizeHint::Unstated),
+        1 => Reading::with_suffix(name),
+        _ => Some(&IRREGULAR[index - 2])
+            .filter(|it| it.att.as_bytes() == name || it.intel.as_bytes() == name)
+            .map(|it| Reading::new(it.op, it.size.map_or(SizeHint::Unstated, SizeHint::Stated))),
+    })
 }
 
 /// The byte of a prefix that is written as a word of its own.

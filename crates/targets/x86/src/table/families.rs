@@ -98,14 +98,16 @@ pub const fn mov() -> Forms {
     const DEBUG: Kind = Kind::new(class::DEBUG, Field::Reg, Width::Unspecified);
     const POINTER: Kind = Kind::new(class::GENERAL, Field::Rm, Width::Pointer);
     forms(&[
-        form(BWL, &[ACCUMULATOR, DIRECT], "A1").only(Mode::Bits32),
-        form(BWL, &[DIRECT, ACCUMULATOR], "A3").only(Mode::Bits32),
-        form(BWLQ, &[RM, R], "89"),
-        form(BWLQ, &[R, M], "8B"),
+        form(BWLQ, &[R, Kind { classes: class::MEMORY, ..M }], "8B"),
+        form(BWLQ, &[Kind { classes: class::GENERAL | class::MEMORY, ..RM }, R], "89"),
         form(WL, &[R_IN_OPCODE, I], "B8"),
         form(B, &[R_IN_OPCODE, I], "B0"),
         form(BWLQ, &[RM, I], "C7 /0"),
         form(Q, &[R_IN_OPCODE, I64], "B8"),
+        form(BWL, &[ACCUMULATOR, DIRECT], "A1").only(Mode::Bits32),
+        form(BWL, &[DIRECT, ACCUMULATOR], "A3").only(Mode::Bits32),
+        form(BWL, &[R, M], "8B").only(Mode::Bits32),
+        form(BWL, &[M, R], "89").only(Mode::Bits32),
         form(WL, &[R_IN_RM, SEGMENT], "8C"),
         form(ANY, &[M16, SEGMENT], "8C"),
         form(ANY, &[SEGMENT, Kind { register: Width::Unspecified, ..RM16 }], "8E"),

@@ -36,6 +36,11 @@ pub mod class {
     pub const NUMBER: u32 = ONE | SIGNED_8 | SIGNED_32;
 }
 
+/// A class in all three operands' places.
+pub const fn anywhere(class: u32) -> u64 {
+    signature([class; 3], 0, 0)
+}
+
 const SIZE_SHIFT: u32 = 3 * class::COUNT;
 const MODE_SHIFT: u32 = SIZE_SHIFT + 6;
 
@@ -158,6 +163,55 @@ impl Sizes {
 pub const NOWHERE: u8 = 3;
 pub const WAIT: u8 = 0x9b;
 
+/// Which parts an encoding has.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    /// The positions of the operands that go to each field.
+    pub reg_at: u8,
+    pub rm_at: u8,
+    pub opcode_at: u8,
+    pub vex_at: u8,
+    pub has_immediate: bool,
+    pub is_conditional: bool,
+    pub is_vex: bool,
+    pub is_direct: bool,
+    /// An x87 `wait` comes first.
+    pub waits: bool,
+}
+
+impl Shape {
+    const BARE: Shape = Shape {
+        reg_at: NOWHERE,
+        rm_at: NOWHERE,
+        opcode_at: NOWHERE,
+        vex_at: NOWHERE,
+        has_immediate: false,
+        is_conditional: false,
+        is_vex: false,
+        is_direct: false,
+        waits: false,
+    };
+
+    /// Nearly all compiled code has one of these, so the encoder has a copy of itself for each.
+    pub const COMMON: [Shape; 8] = [
+        Shape { rm_at: 0, reg_at: 1, ..Shape::BARE },
+        Shape { reg_at: 0, rm_at: 1, ..Shape::BARE },
+        Shape { rm_at: 0, has_immediate: true, ..Shape::BARE },
+        Shape { opcode_at: 0, has_immediate: true, ..Shape::BARE },
+        Shape { opcode_at: 0, ..Shape::BARE },
+        Shape { has_immediate: true, ..Shape::BARE },
+        Shape { has_immediate: true, is_conditional: true, ..Shape::BARE },
+        Shape::BARE,
+    ];
+
+    /// Tells shapes apart at compile time.
+    const fn key(&self) -> u64 {
+        let flags = [self.has_immediate, self.is_conditional, self.is_direct, self.is_vex || self.waits];
+        let [first, second, third, fourth] = [flags[0] as u8, flags[1] as u8, flags[2] as u8, flags[3] as u8];
+        u64::from_le_bytes([self.reg_at, self.rm_at, self.opcode_at, self.vex_at, first, second, third, fourth])
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Form {
     pub rejects: u64,
@@ -165,22 +219,17 @@ pub struct Form {
     pub sizing: Sizing,
     /// 0x66, 0xf2 or 0xf3; 0 for none.
     pub prefix: u8,
-    /// An x87 `wait` comes first.
-    pub waits: bool,
     /// With its escape bytes, first byte lowest.
     pub opcode: u32,
     pub opcode_size: u8,
     /// The ModRM reg field, if no operand is there.
     pub digit: u8,
-    pub is_conditional: bool,
-    pub is_vex: bool,
-    /// The positions of the operands that go to each field.
-    pub reg_at: u8,
-    pub rm_at: u8,
-    pub opcode_at: u8,
-    pub vex_at: u8,
+    /// Multiplies what is added to the opcode's last byte.
+    pub opcode_unit: u32,
+    pub shape: Shape,
+    /// The index of its shape in [`Shape::COMMON`], or that list's length.
+    pub common_shape: u8,
     pub immediate: Option<Immediate>,
-    pub is_direct: bool,
     /// Sets of sizes: those that take the 0x66 prefix, REX.W, and the opcode before.
     pub word_sizes: u8,
     pub wide_sizes: u8,
@@ -206,18 +255,13 @@ pub const fn form(sizes: Sizes, operands: &[Kind], encoding: &str) -> Form {
         kinds: [Kind::ABSENT; 3],
         sizing: sizes.sizing,
         prefix: 0,
-        waits: false,
         opcode: 0,
         opcode_size: 0,
         digit: 0,
-        is_conditional: false,
-        is_vex: false,
-        reg_at: NOWHERE,
-        rm_at: NOWHERE,
-        opcode_at: NOWHERE,
-        vex_at: NOWHERE,
+        opcode_unit: 0,
+        shape: Shape::BARE,
+        common_shape: 0,
         immediate: None,
-        is_direct: false,
         word_sizes: if by_prefix || matches!(sizes.sizing, Sizing::Stack) { WORD } else { 0 },
         wide_sizes: if by_prefix { QWORD } else { 0 },
         byte_sizes: if by_prefix && sizes.mask != BYTE { BYTE } else { 0 },
@@ -230,6 +274,12 @@ pub const fn form(sizes: Sizes, operands: &[Kind], encoding: &str) -> Form {
     }
     form.rejects = !signature([form.kinds[0].classes, form.kinds[1].classes, form.kinds[2].classes], sizes.mask, 0b11);
     form.read_encoding(encoding.as_bytes());
+    form.opcode_unit = 1 << (8 * (form.opcode_size - 1));
+    while (form.common_shape as usize) < Shape::COMMON.len()
+        && Shape::COMMON[form.common_shape as usize].key() != form.shape.key()
+    {
+        form.common_shape += 1;
+    }
     form
 }
 
@@ -238,12 +288,12 @@ impl Form {
         self.kinds[position as usize] = kind;
         match kind.field {
             Field::Implied => {}
-            Field::Reg => self.reg_at = position,
-            Field::Rm => self.rm_at = position,
-            Field::Opcode => self.opcode_at = position,
-            Field::Vex => self.vex_at = position,
-            Field::Direct => self.is_direct = true,
-            Field::Immediate(immediate) => self.immediate = Some(immediate),
+            Field::Reg => self.shape.reg_at = position,
+            Field::Rm => self.shape.rm_at = position,
+            Field::Opcode => self.shape.opcode_at = position,
+            Field::Vex => self.shape.vex_at = position,
+            Field::Direct => self.shape.is_direct = true,
+            Field::Immediate(immediate) => (self.immediate, self.shape.has_immediate) = (Some(immediate), true),
         }
         match kind.register {
             Width::Sized => self.byte_register_sizes |= BYTE,
@@ -257,8 +307,8 @@ impl Form {
             text = rest;
             match *first {
                 b' ' => {}
-                b'+' => self.is_conditional = true,
-                b'v' => self.is_vex = true,
+                b'+' => self.shape.is_conditional = true,
+                b'v' => self.shape.is_vex = true,
                 b'w' => self.wide_sizes = u8::MAX,
                 _ => {
                     let [second, rest @ ..] = text else { panic!("half a byte") };
@@ -270,7 +320,7 @@ impl Form {
                     let byte = hex_digit(*first) << 4 | hex_digit(*second);
                     let is_leading = self.opcode_size == 0 && !text.is_empty();
                     if is_leading && byte == WAIT {
-                        self.waits = true;
+                        self.shape.waits = true;
                     } else if is_leading && matches!(byte, 0x66 | 0xf2 | 0xf3) {
                         self.prefix = byte;
                     } else {
@@ -284,7 +334,7 @@ impl Form {
 
     /// Adds to the last byte of the opcode.
     pub const fn plus(mut self, amount: u8) -> Form {
-        self.opcode += (amount as u32) << (8 * (self.opcode_size - 1));
+        self.opcode += amount as u32 * self.opcode_unit;
         self
     }
 
@@ -315,7 +365,7 @@ pub struct Forms {
 }
 
 impl Forms {
-    const MOST: usize = 16;
+    const MOST: usize = 17;
 }
 
 pub const fn forms(list: &[Form]) -> Forms {

@@ -10,7 +10,7 @@ mod tests;
 
 use asm::Role;
 
-use self::form::{Form, Forms, class, signature};
+use self::form::{Form, Forms, anywhere, class, signature};
 pub use self::instructions::Op;
 use self::instructions::{ENTRIES, EXPLANATIONS};
 use crate::inst::{Inst, Mode, Operand, Size};
@@ -116,7 +116,7 @@ const fn hash(name: [u8; LONGEST_NAME]) -> usize {
     ((name as u64 ^ (name >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 53) as usize
 }
 
-/// The class of each operand but an immediate, by the low byte of its register number.
+/// The class of each operand, by the low byte of its register number.
 static CLASSES: [u32; 256] = tabulate!(256, |number| match number {
     0 => class::RAX,
     1 => class::RCX,
@@ -130,6 +130,7 @@ static CLASSES: [u32; 256] = tabulate!(256, |number| match number {
     64..80 => class::CONTROL,
     80..96 => class::DEBUG,
     _ if number == Operand::MEM.0.0 as u8 as usize => class::MEMORY,
+    _ if number == Operand::IMM.0.0 as u8 as usize => class::ONE,
     _ => class::ABSENT,
 });
 
@@ -175,35 +176,33 @@ impl Inst {
         }
     }
 
-    #[inline]
-    fn immediate_class(&self) -> u32 {
+    /// How many places past [`class::ONE`] the immediate's class is.
+    #[inline(always)]
+    fn immediate_rank(&self) -> u32 {
         let value = if self.size == Size::Qword { self.imm.value } else { i64::from(self.imm.value as i32) };
-        match value {
+        let class = match value {
             _ if self.imm.anchor.is_some() => class::SIGNED_32,
             1 => class::ONE,
             -0x80..0x80 => class::SIGNED_8,
             -0x8000_0000..0x8000_0000 => class::SIGNED_32,
             _ => class::SIGNED_64,
-        }
-    }
-
-    #[inline]
-    fn class_of(&self, operand: Operand, mode: Mode) -> u32 {
-        if operand == Operand::IMM {
-            self.immediate_class()
-        } else if mode == Mode::Bits32 && operand == Operand::MEM && !self.mem.has_registers() {
-            class::DIRECT
-        } else {
-            CLASSES[operand.0.0 as u8 as usize]
-        }
+        };
+        class.ilog2() - class::ONE.ilog2()
     }
 
     /// The best form for these operands, which must be physical.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn form(&self, mode: Mode) -> Option<&'static Form> {
-        let [first, second, third] = self.operands;
-        let classes = [self.class_of(first, mode), self.class_of(second, mode), self.class_of(third, mode)];
-        let signature = signature(classes, 1 << self.size as u8, 1 << mode as u8);
+        let class_of = |position: usize| CLASSES[self.operands[position].0.0 as u8 as usize];
+        let mut signature = signature([class_of(0), class_of(1), class_of(2)], 1 << self.size as u8, 1 << mode as u8);
+        // The table gives every immediate the first of its classes, and every address too.
+        let (immediate, address) = (signature & anywhere(class::ONE), signature & anywhere(class::MEMORY));
+        if immediate != 0 {
+            signature = signature ^ immediate | immediate << self.immediate_rank();
+        }
+        if mode == Mode::Bits32 && !self.mem.has_registers() {
+            signature = signature ^ address | address << (class::DIRECT.ilog2() - class::MEMORY.ilog2());
+        }
         self.op.forms().iter().find(|form| form.rejects & signature == 0)
     }
 

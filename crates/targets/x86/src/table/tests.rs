@@ -78,7 +78,7 @@ fn with_each(inst: Inst, position: usize, kind: Kind, mode: Mode) -> Vec<Inst> {
 fn samples_of(op: Op, form: &Form, mode: Mode) -> Vec<Inst> {
     let sizes = Size::ALL.into_iter().filter(|&size| form.takes(size, mode));
     let sizes = sizes.rev().take(if form.sizing == Sizing::Fixed { 1 } else { 6 });
-    let conditions = &Cond::ALL[..if form.is_conditional { 16 } else { 1 }];
+    let conditions = &Cond::ALL[..if form.shape.is_conditional { 16 } else { 1 }];
     let mut samples: Vec<Inst> =
         sizes.flat_map(|size| conditions.iter().map(move |&it| Inst::new(op, size).when(it))).collect();
     for (position, &kind) in form.kinds.iter().enumerate() {
