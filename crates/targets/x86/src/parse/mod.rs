@@ -60,7 +60,9 @@ impl Reading {
 
     fn with_suffix(name: &[u8]) -> Option<Reading> {
         match name {
-            [stem @ .., b'l', b'l'] if name.starts_with(b"fi") => Reading::of_stem(stem, SizeHint::Suffix(b'q')),
+            [stem @ .., b'l', b'l'] if matches!(stem, b"fild" | b"fistp" | b"fisttp") => {
+                Reading::of_stem(stem, SizeHint::Suffix(b'q'))
+            }
             [stem @ .., letter @ (b'b' | b'w' | b'l' | b'q' | b's' | b't')] => {
                 Reading::of_stem(stem, SizeHint::Suffix(*letter))
             }
