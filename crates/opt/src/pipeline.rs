@@ -67,6 +67,7 @@ pub const EARLY: &[Pass] = &[
 ];
 
 pub const LATE: &[Pass] = &[
+    pass("settle", simplify::settle_constant_tests, Needs::Cfg),
     THREAD,
     pass("merge-tests", merge_tests::run, Needs::Cfg).at_level(2),
     pass("rotate", loops::rotate::run, Needs::Loops),
@@ -74,6 +75,7 @@ pub const LATE: &[Pass] = &[
     CLEAN,
     pass("unroll", loops::unroll::run, Needs::Preheaders).at_level(2),
     SIMPLIFY.at_level(2),
+    CLEAN.at_level(2),
     pass("hoist", loops::hoist::run, Needs::Preheaders),
     PROMOTE,
     pass("dead-stores", dead_stores::run, Needs::Cfg),
@@ -88,7 +90,7 @@ pub const LATE: &[Pass] = &[
     SIMPLIFY,
     CLEAN,
     pass("tail-calls", tail_calls::mark, Needs::Cfg).at_level(2),
-    pass("sink", sink::run, Needs::Loops),
+    pass("sink", sink::run, Needs::Preheaders),
 ];
 
 /// Each name once, in order of first use.

@@ -17,7 +17,9 @@ use crate::{Target, Units};
 
 const MOST_REGISTERS: usize = 4;
 /// How often a cut may visit each atom, on average, before it settles for what it has.
-const VISITS: usize = 24;
+const VISITS: usize = 3;
+/// Above this many atoms, only the most promising register is tried in each round.
+const LARGE: usize = 200;
 
 #[derive(Clone, Copy)]
 struct Atom {
@@ -72,6 +74,8 @@ pub struct Splitter {
     /// What a store and a load cost for this range.
     costs: [f32; 2],
     vertices: Vec<Vertex>,
+    /// The atoms with a reference, the most valuable first.
+    sources: Vec<u32>,
     best: Vec<u32>,
     queue: Vec<u32>,
     /// By stretch, its last atom; and the first atoms of the stretches that the range flows into.
@@ -92,6 +96,9 @@ impl Splitter {
         let data = machine.virtuals[number];
         self.cut_into_atoms(machine, ranges, occupancy, number);
         self.index_arcs();
+        self.sources.clear();
+        self.sources.extend((0..).zip(&self.atoms).filter(|(_, atom)| atom.benefit > 0.0).map(|(index, _)| index));
+        self.sources.sort_by_key(|&atom| !self.atoms[atom as usize].benefit.to_bits());
         let definitions = ranges.references(number).iter().filter(|reference| reference.role != Role::Use).count();
         // A value that is written once can be stored there, however often it leaves its register.
         self.costs = match definitions {
@@ -109,7 +116,8 @@ impl Splitter {
             let price = |reg| if T::REGISTERS.units_of(reg) & unsaved != 0 { entry_cost } else { 0.0 };
             let mut winner = None;
             let mut best_gain = loss * 0.01;
-            for reg in self.promising::<T>(machine, ranges, &candidates, price) {
+            let tried = if self.atoms.len() > LARGE { 1 } else { 2 };
+            for reg in self.promising::<T>(machine, ranges, &candidates, price).into_iter().take(tried) {
                 let gain = self.cut(T::REGISTERS.units_of(reg)) - price(reg);
                 if gain > best_gain {
                     (winner, best_gain) = (Some(reg), gain);
@@ -124,6 +132,10 @@ impl Splitter {
             candidates.retain(|&other| other != reg);
             unsaved &= !T::REGISTERS.units_of(reg);
             loss -= best_gain;
+            let unserved = self.atoms.iter().filter(|atom| !atom.reg.is_some()).map(|atom| atom.benefit).sum::<f32>();
+            if unserved < 0.1 * best_gain {
+                break;
+            }
         }
         loss < tolerable_loss
     }
@@ -274,13 +286,18 @@ impl Splitter {
             }
         }
         let mut gain: f32 = 0.0;
-        let (mut search, mut budget) = (0, VISITS * self.atoms.len());
-        for source in 0..self.atoms.len() {
+        let (mut search, mut budget) = (0, VISITS * self.atoms.len() + 200);
+        for index in 0..self.sources.len() {
+            let source = self.sources[index] as usize;
             while self.vertices[source].side == Side::Open && self.vertices[source].supply > 0.0 {
+                // Once the budget is spent, what is left is small beside what is settled, and stays in memory.
+                if budget == 0 && gain > 0.0 {
+                    return gain;
+                }
                 search += 1;
                 let pushed = self.push_flow(source, search);
                 budget = budget.saturating_sub(self.queue.len());
-                if self.vertices[source].supply > 0.0 && (!pushed || budget == 0) {
+                if self.vertices[source].supply > 0.0 && !pushed {
                     for &atom in &self.queue {
                         self.vertices[atom as usize].side = Side::Inside;
                         gain += self.vertices[atom as usize].supply;

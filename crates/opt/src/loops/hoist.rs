@@ -34,17 +34,17 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     context.graph.estimate_frequencies(function);
     let aliases = Aliases::new(function, context);
     let (mut write_backs, mut remarks) = (Vec::new(), Vec::new());
-    for this in context.graph.loops.all.keys() {
+    // Promotion comes last, since it hides a loop's stores until they are put back on its exits.
+    let all = || context.graph.loops.all.iter();
+    let innermost = all().filter(|(_, data)| !data.has_children).map(|(this, _)| (this, true));
+    for (this, promotes) in all().map(|(this, _)| (this, false)).chain(innermost) {
         let Some(shape) = Shape::of(function, &context.graph, this) else { continue };
         let (loads, effects, certain) = (Vec::new(), Vec::new(), Vec::new());
         let (write_backs, remarks) = (&mut write_backs, &mut remarks);
         let mut hoister =
             Hoister { function, context, aliases: &aliases, shape, loads, effects, certain, write_backs, remarks };
         hoister.survey();
-        hoister.hoist();
-        if !context.graph.loops.all[this].has_children {
-            hoister.promote();
-        }
+        if promotes { hoister.promote() } else { hoister.hoist() }
     }
     write_backs.sort_by_key(|&(from, to, ..)| (from, to));
     for edge in write_backs.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {

@@ -24,6 +24,7 @@ impl Simplifier<'_> {
             (Inst::Const(_), _) if op.is_commutative() => Some(self.binary(op, wrap, right, left)),
             (Inst::Const(0), _) if op == Sub => Some(self.unary(UnaryOp::Neg, ty, right)),
             (Inst::Const(0), _) if op.is_shift() => Some(left),
+            (Inst::Const(-1), _) if op == SignedShiftRight => Some(left),
             _ => self.variable_rules(op, wrap, ty, left, right),
         }
     }

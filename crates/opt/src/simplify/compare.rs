@@ -10,6 +10,11 @@ use Predicate::*;
 impl Simplifier<'_> {
     pub(super) fn compare_rules(&mut self, predicate: Predicate, ty: Ty, left: Value, right: Value) -> Option<Value> {
         use Inst::{Global, Unary};
+        if let (FloatLt, Unary(UnaryOp::FloatAbs, _), Inst::Const(0)) =
+            (predicate, self.function[left], self.function[right])
+        {
+            return Some(self.int(ty, 0));
+        }
         let compared = Some(self.function.ty(left)).filter(|compared| compared.is_narrow_int())?;
         let known = match (self.function[left], self.function[right]) {
             _ if left == right => fold::compare(predicate, compared, 0, 0),

@@ -96,6 +96,21 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     change
 }
 
+/// Once nothing more will be inlined, whatever `__builtin_constant_p` has not found constant is not.
+pub fn settle_constant_tests(function: &mut Function, _: &mut Context) -> Change {
+    let is_test = |&value: &Value| matches!(function[value], Inst::Intrinsic(Intrinsic::IsConstant, _));
+    let tests: Vec<Value> = function.all_insts().filter(is_test).collect();
+    if tests.is_empty() {
+        return Change::None;
+    }
+    for test in tests {
+        let zero = function.int(function.ty(test), 0);
+        function.replace(test, zero);
+    }
+    function.resolve_all();
+    Change::Instructions
+}
+
 impl Simplifier<'_> {
     fn visit(&mut self, block: Block) {
         self.block = block;
