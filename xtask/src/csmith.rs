@@ -77,7 +77,7 @@ fn judge(seed: u64, vitric: &Path, options: &Options) -> Result<Verdict> {
         output(Command::new("csmith").args(["--seed", &seed.to_string()]).args(variant).current_dir(&scratch))?;
     fs::write(scratch.path().join("random.c"), &source)?;
     let build = |compiler: &mut Command| {
-        output(compiler.args(["-w", "-I/usr/include/csmith", "random.c", "-o", "random"]).current_dir(&scratch))
+        output(compiler.args(["-w", "-I/usr/include/csmith", "random.c", "-lm", "-o", "random"]).current_dir(&scratch))
     };
     let execute = |seconds| output(Command::new("timeout").args([seconds, "./random"]).current_dir(&scratch));
     build(&mut Command::new("gcc"))?;

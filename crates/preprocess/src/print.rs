@@ -116,13 +116,15 @@ impl Preprocessor<'_> {
         self.start();
         printer.marker(&self.context, self.main_start, "");
         // A replacement is printed on the line of the macro's name, and takes that name's place.
-        let (mut origin, mut place, mut follows_macro) = (Span::NONE, 0, false);
+        let (mut origin, mut place, mut follows_macro, mut is_apart) = (Span::NONE, 0, false, false);
         while !self.context.diagnostics.is_stopped() {
             let replaced = self.pop_pending();
             let is_from_file = replaced.is_none();
             let mut token = replaced.unwrap_or_else(|| self.next_written());
             if is_from_file {
                 origin = token.span;
+                // A comment or a macro's arguments may have taken several lines.
+                is_apart |= std::mem::take(&mut follows_macro) || token.has(Token::SPACED);
             }
             for event in self.events.iter_mut().flat_map(|events| events.drain(..)) {
                 printer.event(&self.context, event);
@@ -139,9 +141,7 @@ impl Preprocessor<'_> {
                 break;
             }
             token.flags |= std::mem::take(&mut place);
-            // A comment or a macro's arguments may have taken several lines.
-            let is_apart = is_from_file && (std::mem::take(&mut follows_macro) || token.has(Token::SPACED));
-            let may_have_moved = is_apart && line_markers && !self.dialect.is_assembly;
+            let may_have_moved = std::mem::take(&mut is_apart) && line_markers && !self.dialect.is_assembly;
             if token.has(Token::LINE_START)
                 || may_have_moved
                 || printer.last_token.is_none()
