@@ -59,6 +59,7 @@ warnings! {
         ArrayBounds "array-bounds",
         CharSubscripts "char-subscripts",
         Format "format",
+        FormatExtraArgs "format-extra-args",
         Main "main",
         MissingBraces "missing-braces",
         Parentheses "parentheses",

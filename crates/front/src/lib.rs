@@ -11,6 +11,7 @@ pub mod image;
 mod lint;
 mod list;
 mod parse;
+pub mod show;
 pub mod tree;
 pub mod types;
 pub mod unit;

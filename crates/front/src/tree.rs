@@ -8,6 +8,7 @@ use std::ops::Index;
 use base::entity::PrimaryMap;
 use base::{Name, Span, define_id};
 use bitflags::bitflags;
+use smallvec::{SmallVec, smallvec};
 
 use crate::image::Image;
 use crate::list::{List, Pool};
@@ -457,6 +458,22 @@ impl Body {
             ExprKind::Int(value) => Some((value as u64).into()),
             ExprKind::WideInt(wide) => Some(self.wides[wide] as i128),
             _ => None,
+        }
+    }
+
+    /// The expressions directly inside one, but for the statements of a statement expression.
+    pub fn operands(&self, expr: Expr) -> SmallVec<[Expr; 4]> {
+        use ExprKind::*;
+        match self[expr].kind {
+            Int(_) | WideInt(_) | Float(_) | String(_) | Local(_) | Global(_) | Statements(_) => smallvec![],
+            Deref(a) | Member(a, _) | Part(a, _) | AddressOf(a) | Convert(a) | Reinterpret(a) | Splat(a) => smallvec![a],
+            Unary(_, a) | Not(a) => smallvec![a],
+            Pair(a, b) | Binary(_, a, b) | Compare(_, a, b) | Logical(_, a, b) | Assign(a, b) | Comma(a, b) => smallvec![a, b],
+            Offset { pointer: a, index: b, .. } | Modify { target: a, value: b, .. } => smallvec![a, b],
+            Conditional(a, b, c) => smallvec![a, b, c],
+            Call(callee, arguments) => std::iter::once(callee).chain(self.arguments[arguments].iter().copied()).collect(),
+            Intrinsic(_, arguments) => self.arguments[arguments].into(),
+            CompoundLiteral(_, id) => self.stores[self.initializers[id].stores].iter().map(|store| store.value).collect(),
         }
     }
 

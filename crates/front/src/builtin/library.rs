@@ -101,6 +101,18 @@ pub struct Row {
     real: Type,
 }
 
+impl Row {
+    pub fn format(self) -> Option<Format> {
+        let style = match self.signature.bytes().last()? {
+            b'%' => FormatStyle::Printf,
+            b'$' => FormatStyle::Scanf,
+            _ => return None,
+        };
+        let first = self.signature.bytes().filter(u8::is_ascii_alphabetic).count() as u16;
+        Some(Format { style, string: first - 1, first })
+    }
+}
+
 pub fn find(name: &str) -> Option<Row> {
     FUNCTIONS.iter().find_map(|&(header, functions)| {
         functions.split(' ').find_map(|function| {
@@ -162,10 +174,8 @@ impl Checker<'_, '_> {
         let ty = self.unit.types.prototype(types[0], &types[1..], row.signature.contains('.'));
         let returns = if row.signature.contains('!') { Traits::NO_RETURN } else { Traits::empty() };
         let entity = self.new_entity(name, ty, Traits::IMPLICIT | returns, span);
-        if row.signature.ends_with(['%', '$']) {
-            let style = if row.signature.ends_with('%') { FormatStyle::Printf } else { FormatStyle::Scanf };
-            self.unit.details_mut(entity).format =
-                Some(Format { style, string: types.len() as u16 - 1, first: types.len() as u16 });
+        if let Some(format) = row.format() {
+            self.unit.details_mut(entity).format = Some(format);
         }
         entity
     }

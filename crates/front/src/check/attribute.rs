@@ -22,6 +22,8 @@ pub enum Attribute {
     /// A hint, or a request for a warning, that is safe to drop.
     Hint,
     Unsupported,
+    /// A calling convention of i386, which means nothing elsewhere.
+    Convention32,
     Alias(AliasKind),
     Aligned,
     CallError,
@@ -57,6 +59,11 @@ const MEANINGFUL: &[(&str, Attribute)] = &[
     ("destructor", Attribute::Destructor),
     ("error", Attribute::CallError),
     ("fallthrough", Attribute::Flag(Traits::FALL_THROUGH)),
+    ("fastcall", Attribute::Convention32),
+    ("regparm", Attribute::Convention32),
+    ("sseregparm", Attribute::Convention32),
+    ("stdcall", Attribute::Convention32),
+    ("thiscall", Attribute::Convention32),
     ("gnu_inline", Attribute::Flag(Traits::GNU_INLINE)),
     ("ifunc", Attribute::Alias(AliasKind::Indirect)),
     ("may_alias", Attribute::Flag(Traits::MAY_ALIAS)),
@@ -86,10 +93,9 @@ const HINTS: &str = "nothrow leaf nonnull access alloc_size alloc_align artifici
     returns_nonnull sentinel simd sysv_abi target tls_model uninitialized unsequenced warn_if_not_aligned \
     warn_unused warning";
 
-const UNSUPPORTED: &str = "copy fastcall force_align_arg_pointer hardbool interrupt ms_abi ms_hook_prologue \
-    ms_struct naked no_caller_saved_registers noinit patchable_function_entry persistent regparm \
-    scalar_storage_order sseregparm stack_protect stdcall symver target_clones thiscall unavailable \
-    zero_call_used_regs";
+const UNSUPPORTED: &str = "copy force_align_arg_pointer hardbool interrupt ms_abi ms_hook_prologue ms_struct naked \
+    no_caller_saved_registers noinit patchable_function_entry persistent scalar_storage_order stack_protect symver \
+    target_clones unavailable zero_call_used_regs";
 
 /// The number by which [`attribute_numbered`] finds the attribute, from 1.
 fn number_of(name: &str) -> Option<u16> {
@@ -108,7 +114,7 @@ fn attribute_numbered(number: u16) -> Option<Attribute> {
 }
 
 pub fn is_supported(name: &str) -> bool {
-    number_of(name).and_then(attribute_numbered).is_some_and(|attribute| attribute != Attribute::Unsupported)
+    number_of(name).and_then(attribute_numbered).is_some_and(|attribute| !matches!(attribute, Attribute::Unsupported | Attribute::Convention32))
 }
 
 /// The date that `__has_c_attribute` gives for a standard attribute (C23 6.7.13), or 0.

@@ -39,6 +39,8 @@ struct Frame {
 #[derive(Default)]
 pub struct Initialization {
     is_static: bool,
+    /// The type of the whole object, as declared.
+    ty: Type,
     image: Image,
     stores: Vec<Store>,
     frames: Vec<Frame>,
@@ -48,6 +50,7 @@ pub struct Initialization {
     high_water: u64,
     /// The length found so far for an array of unknown length.
     length: u64,
+    fills_flexible_member: bool,
     /// The member last designated in each union.
     active_members: FxHashMap<(u64, Type), u64>,
 }
@@ -60,12 +63,18 @@ pub struct Braces {
 }
 
 impl Initialization {
-    pub fn new(is_static: bool) -> Initialization {
-        Initialization { is_static, ..Initialization::default() }
+    pub fn new(ty: Type, is_static: bool) -> Initialization {
+        Initialization { ty, is_static, ..Initialization::default() }
     }
 
-    pub fn whole(ty: Type) -> Subobject {
-        Subobject { ty, offset: 0, bits: None }
+    pub fn whole(&self) -> Subobject {
+        Subobject { ty: self.ty, offset: 0, bits: None }
+    }
+
+    /// Makes an array of unknown length hold `length` elements, which end at offset `end`.
+    fn grow(&mut self, array: Type, length: u64, end: u64) {
+        self.fills_flexible_member |= array != self.ty;
+        (self.length, self.image.size) = (self.length.max(length), self.image.size.max(end));
     }
 
     /// Whether the expressions read so far can be forgotten.
@@ -159,9 +168,9 @@ impl Checker<'_, '_> {
     fn current(&self, state: &mut Initialization) -> Option<Subobject> {
         let frame = state.frames.last_mut()?;
         let found = self.subobject(frame)?;
-        if self.types().kind(frame.object.ty) == Kind::Array(Length::Unknown) {
-            state.length = state.length.max(frame.index + 1);
-            state.image.size = state.image.size.max(found.offset + self.types().size(found.ty));
+        let Frame { object, index } = *frame;
+        if self.types().kind(object.ty) == Kind::Array(Length::Unknown) {
+            state.grow(object.ty, index + 1, found.offset + self.types().size(found.ty));
         }
         Some(found)
     }
@@ -301,9 +310,14 @@ impl Checker<'_, '_> {
         self.tolerate(Warning::Other, span, "excess elements in initializer");
     }
 
+    /// An initialiser that is one expression, without braces.
+    pub fn initialize_whole(&mut self, state: &mut Initialization, value: Expr) -> Result<()> {
+        self.initialize_object(state, state.whole(), value)
+    }
+
     /// Initialises all of `object` with one expression.
     #[inline]
-    pub fn initialize_object(&mut self, state: &mut Initialization, object: Subobject, value: Expr) -> Result<()> {
+    fn initialize_object(&mut self, state: &mut Initialization, object: Subobject, value: Expr) -> Result<()> {
         let value = if self.types().is(object.ty, Class::ARRAY) {
             self.array_value(state, object, value)?
         } else {
@@ -342,8 +356,7 @@ impl Checker<'_, '_> {
         }
         let given = types.length(ty).unwrap_or(0);
         let Some(length) = types.length(object.ty) else {
-            state.image.size = state.image.size.max(object.offset + types.size(ty));
-            state.length = given;
+            state.grow(object.ty, given, object.offset + types.size(ty));
             return Ok(value);
         };
         self.erase(state, object);
@@ -439,37 +452,32 @@ impl Checker<'_, '_> {
     }
 
     /// The type that the initialiser has completed.
-    fn completed_type(&mut self, state: &Initialization, ty: Type, span: Span) -> Result<Type> {
-        if self.types().kind(ty) == Kind::Array(Length::Unknown) {
-            if state.length == 0 {
-                self.pedantic(span, "ISO C forbids zero-size arrays");
+    fn completed_type(&mut self, state: &Initialization, span: Span) -> Result<Type> {
+        let ty = state.ty;
+        if state.fills_flexible_member {
+            if !self.types().tag(ty).is_some_and(|tag| tag.has_flexible_array) {
+                return Err(self.error(span, "initialization of a flexible array member in a nested context"));
+            } else if !state.is_static {
+                return Err(self.error(span, "non-static initialization of a flexible array member"));
             }
-            return self.array_type(self.types().element(ty), Length::Fixed(state.length), Name::EMPTY, span);
-        } else if state.length > 0 {
-            let outermost = self
-                .types()
-                .members(ty)
-                .last()
-                .filter(|_| self.types().tag(ty).is_some_and(|tag| tag.has_flexible_array));
-            match outermost {
-                None => return Err(self.error(span, "initialization of a flexible array member in a nested context")),
-                Some(_) if !state.is_static => {
-                    return Err(self.error(span, "non-static initialization of a flexible array member"));
-                }
-                Some(_) => self.pedantic(span, "initialization of a flexible array member"),
-            }
+            self.pedantic(span, "initialization of a flexible array member");
         }
-        Ok(ty)
+        if self.types().kind(ty) != Kind::Array(Length::Unknown) {
+            return Ok(ty);
+        } else if state.length == 0 {
+            self.pedantic(span, "ISO C forbids zero-size arrays");
+        }
+        self.array_type(self.types().element(ty), Length::Fixed(state.length), Name::EMPTY, span)
     }
 
-    pub fn finish_static(&mut self, mut state: Initialization, ty: Type, span: Span) -> Result<(Type, Image)> {
-        let ty = self.completed_type(&state, ty, span)?;
+    pub fn finish_static(&mut self, mut state: Initialization, span: Span) -> Result<(Type, Image)> {
+        let ty = self.completed_type(&state, span)?;
         state.image.size = state.image.size.max(self.types().size(ty));
         Ok((ty, state.image))
     }
 
-    pub fn finish_automatic(&mut self, state: Initialization, ty: Type, span: Span) -> Result<(Type, InitializerId)> {
-        let ty = self.completed_type(&state, ty, span)?;
+    pub fn finish_automatic(&mut self, state: Initialization, span: Span) -> Result<(Type, InitializerId)> {
+        let ty = self.completed_type(&state, span)?;
         if self.language.standard == Standard::C89 && state.stores.iter().any(|store| self.is_computed(store.value)) {
             self.pedantic(span, "initializer element is not computable at load time");
         }

@@ -157,9 +157,9 @@ impl Parser<'_, '_> {
             self.check.since(Standard::C23, span, "empty initializer braces");
             return self.check.allocate_zeroed(local);
         }
-        let mut state = Initialization::new(false);
-        self.initializer(&mut state, ty)?;
-        let (ty, initializer) = self.check.finish_automatic(state, ty, span)?;
+        let mut state = Initialization::new(ty, false);
+        self.initializer(&mut state)?;
+        let (ty, initializer) = self.check.finish_automatic(state, span)?;
         self.check.body.locals[local].ty = ty;
         self.check.emit(StmtKind::Initialize(local, initializer), span);
         Ok(())
@@ -168,12 +168,12 @@ impl Parser<'_, '_> {
     /// Reads the initialiser, unless its `value` has been read already.
     pub(super) fn static_initializer(&mut self, entity: Entity, value: Option<Expr>) -> Result<()> {
         let (ty, span) = (self.check.unit.entities[entity].ty, self.token.span);
-        let mut state = Initialization::new(true);
+        let mut state = Initialization::new(ty, true);
         match value {
-            Some(value) => self.check.initialize_object(&mut state, Initialization::whole(ty), value)?,
-            None => self.wanting_constant(true, |parser| parser.initializer(&mut state, ty))?,
+            Some(value) => self.check.initialize_whole(&mut state, value)?,
+            None => self.wanting_constant(true, |parser| parser.initializer(&mut state))?,
         }
-        let (ty, image) = self.check.finish_static(state, ty, span)?;
+        let (ty, image) = self.check.finish_static(state, span)?;
         self.check.define_static(entity, ty, image);
         Ok(())
     }

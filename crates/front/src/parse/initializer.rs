@@ -12,12 +12,12 @@ use crate::unit::Traits;
 
 impl Parser<'_, '_> {
     /// initializer = assignment | braced-list
-    pub(super) fn initializer(&mut self, state: &mut Initialization, ty: Type) -> Result<()> {
+    pub(super) fn initializer(&mut self, state: &mut Initialization) -> Result<()> {
         if self.at(TokenKind::LeftBrace) {
-            return self.braced_list(state, Initialization::whole(ty));
+            return self.braced_list(state, state.whole());
         }
         let value = self.assignment()?;
-        self.check.initialize_object(state, Initialization::whole(ty), value)
+        self.check.initialize_whole(state, value)
     }
 
     /// braced-list = "{" (designation? initializer ("," designation? initializer)* ","?)? "}"
@@ -137,9 +137,9 @@ impl Parser<'_, '_> {
             self.check.unit.objects.push(entity);
             return Ok(self.check.reference(entity, span));
         }
-        let mut state = Initialization::new(false);
-        self.initializer(&mut state, ty)?;
-        let (ty, initializer) = self.check.finish_automatic(state, ty, span)?;
+        let mut state = Initialization::new(ty, false);
+        self.initializer(&mut state)?;
+        let (ty, initializer) = self.check.finish_automatic(state, span)?;
         let local = self.check.new_local(Name::EMPTY, ty, LocalFlags::empty(), span);
         Ok(self.check.lvalue(ExprKind::CompoundLiteral(local, initializer), ty, span))
     }

@@ -219,7 +219,8 @@ impl Types {
         let nested = fields.iter().filter(|field| self.is(field.ty, Class::AGGREGATE));
         self.deepen(ty, nested.map(|field| self.depth(field.ty)).max());
         let has_const_member = fields.iter().any(|field| self.is_read_only(field.ty));
-        let has_flexible_array = fields.last().is_some_and(|field| self.kind(field.ty) == Kind::Array(Length::Unknown));
+        let is_flexible = |field: &Field| self.kind(field.ty) == Kind::Array(Length::Unknown) || self.tag(field.ty).is_some_and(|tag| tag.has_flexible_array);
+        let has_flexible_array = if is_union { fields.iter().any(is_flexible) } else { fields.last().is_some_and(is_flexible) };
         let tag = self.tag_mut(ty);
         (tag.first_member, tag.member_count) = (first as u32, fields.len() as u32);
         (tag.defined, tag.has_const_member, tag.has_flexible_array) = (true, has_const_member, has_flexible_array);
