@@ -57,7 +57,7 @@ impl Printer<'_, '_> {
     fn line(&mut self, depth: usize, label: &str, span: Span) {
         _ = write!(self.text, "{:indent$}{label}", "", indent = 2 * depth.min(MAX_INDENT));
         if let Some(location) = self.context.sources.locate(span) {
-            _ = write!(self.text, "  <{}:{}>", location.line, location.column);
+            _ = write!(self.text, "  <{}:{}>", location.line, self.context.sources.line_text(span).1 + 1);
         }
         self.text.push('\n');
     }
