@@ -217,6 +217,8 @@ bitflags! {
         const NAMED_CONSTANT = 1 << 4;
         /// The result of a cast that the user wrote.
         const CAST = 1 << 5;
+        /// A constant that a comparison folded to.
+        const COMPARISON = 1 << 6;
     }
 }
 
@@ -358,7 +360,7 @@ pub enum GuardKind {
     StatementExpression,
 }
 
-/// One value in the initialiser of an automatic object.
+/// One value in the initialiser of an automatic object. One of type `void` is only evaluated.
 #[derive(Clone, Copy, Debug)]
 pub struct Store {
     pub offset: u64,

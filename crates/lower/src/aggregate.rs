@@ -131,7 +131,9 @@ impl Lowerer<'_, '_> {
         for &Store { offset, bits, value } in stores {
             let place = self.displace(object, offset as i64);
             let part = self.node(value).ty.unqualified().with(ty.qualifiers() & front::types::Qualifiers::VOLATILE);
-            if bits.is_some() {
+            if self.node(value).is(Class::VOID) {
+                self.effects(value);
+            } else if bits.is_some() {
                 let value = self.value(value);
                 self.store(Scalar { place, ty: part, access: place.access(), bits }, value);
             } else {
@@ -156,7 +158,7 @@ impl Lowerer<'_, '_> {
     /// Clears at least what the stores will not set whole.
     fn clear_gaps(&mut self, object: Place, size: u64, stores: &[Store]) {
         let (mut gaps, mut done) = (smallvec::SmallVec::<[_; MAX_GAPS]>::new(), 0);
-        for store in stores.iter().filter(|store| store.bits.is_none()) {
+        for store in stores.iter().filter(|store| store.bits.is_none() && !self.node(store.value).is(Class::VOID)) {
             gaps.extend(Some(done..store.offset).filter(|gap| !gap.is_empty()));
             if store.offset < done || gaps.len() == MAX_GAPS {
                 return self.clear(object, 0..size);

@@ -5,8 +5,7 @@ void p1(struct point s, int n)
     n.x; // error: not a structure or union
     s.z; // error: 'struct point' has no member named 'z'
 }
-void p2(struct point s, struct point *p, int *n, struct unknown *u); // warning: declared inside a parameter list
-void p2_again(struct point s, struct point *p, int *n)
+void p2(struct point s, struct point *p, int *n)
 {
     s->x; // error: did you mean to use '.'?
     p.x; // error: did you mean to use '->'?

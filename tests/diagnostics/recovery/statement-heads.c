@@ -10,5 +10,5 @@ int f(int n)
         n--;
     }
     int list[] = {1, 2 3}; // error: expected '}' before '3'
-    return first + fourth(n; // error: expected ';'
+    return f(n; // error: expected ')' before ';'
 }

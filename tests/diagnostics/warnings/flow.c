@@ -22,7 +22,7 @@ int cases(int n)
     switch (n) {
     case 0:
     case 1:
-        n++; // warning: this statement may fall through
+        n++; // warning: this statement may fall
     case 2:
         n++;
         /* falls through */

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::check::Checker;
 use crate::check::assign::Purpose;
 use crate::tree::{Expr, ExprKind, Intrinsic, NodeFlags};
-use crate::types::{Class, Kind, Type};
+use crate::types::{Class, Kind, Length, Type};
 use crate::unit::Traits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +39,11 @@ pub enum Builtin {
     Frame(Intrinsic),
     /// Takes nothing and does not return.
     Halt(Intrinsic),
+    LongJump,
     ObjectSize,
     OffsetOf,
     Prefetch,
+    SetJump,
     Shuffle,
     ShuffleVector,
     StringLength,
@@ -73,6 +75,8 @@ fn classify(name: &str) -> Option<Builtin> {
         "trap" => Builtin::Halt(Intrinsic::Trap),
         "unreachable" => Builtin::Halt(Intrinsic::Unreachable),
         "object_size" | "dynamic_object_size" => Builtin::ObjectSize,
+        "longjmp" => Builtin::LongJump,
+        "setjmp" => Builtin::SetJump,
         "offsetof" => Builtin::OffsetOf,
         "prefetch" => Builtin::Prefetch,
         "shuffle" => Builtin::Shuffle,
@@ -191,6 +195,7 @@ impl Checker<'_, '_> {
                 self.exactly::<0>(call).map(|[]| self.intrinsic(intrinsic, &[], Type::VOID, span))
             }
             Builtin::ObjectSize => self.object_size(call),
+            Builtin::SetJump | Builtin::LongJump => self.nonlocal_jump(builtin, call),
             Builtin::Shuffle => self.shuffle(call),
             Builtin::ShuffleVector => self.shuffle_vector(call),
             Builtin::StringLength => self.string_length(call),
@@ -213,6 +218,27 @@ impl Checker<'_, '_> {
     pub fn build_alloca(&mut self, size: Expr, align: u32, span: Span) -> Expr {
         let arguments = [self.convert(size, self.types().size_t), self.int(align.into(), Type::INT, span)];
         self.intrinsic(Intrinsic::Alloca, &arguments, self.known.void_pointer, span)
+    }
+
+    /// The five words of the builtins' buffer are too few for the library's state, so that goes in the frame, and
+    /// the buffer's first word points to it.
+    fn nonlocal_jump(&mut self, builtin: Builtin, call: Call) -> Result<Expr> {
+        /// More than any target's `jmp_buf` has.
+        const STATE_WORDS: u64 = 64;
+        let (pointer, span) = (self.known.void_pointer, call.span);
+        self.leading::<1>(call, usize::from(builtin == Builtin::LongJump))?;
+        let buffer = self.argument(call, 0, pointer)?;
+        let word = self.unit.types.variant(pointer, None, true);
+        let first_word = self.lvalue(ExprKind::Deref(buffer), word, span);
+        if builtin == Builtin::LongJump {
+            let one = self.int(1, Type::INT, span);
+            return Ok(self.call_routine("_longjmp", Type::VOID, &[first_word, one], span));
+        }
+        let state = self.unit.types.array_of(Type::LLONG, Length::Fixed(STATE_WORDS));
+        let state = self.temporary(state, span);
+        let address = self.build_address(state, pointer, span);
+        let stored = self.node(ExprKind::Assign(first_word, address), pointer, span);
+        Ok(self.call_routine("_setjmp", Type::INT, &[stored], span))
     }
 
     fn expect(&mut self, call: Call) -> Result<Expr> {

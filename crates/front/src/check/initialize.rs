@@ -133,7 +133,7 @@ impl Checker<'_, '_> {
             let end =
                 store.offset + store.bits.map_or(self.types().size(self[store.value].ty), |bits| bits.unit.into());
             let is_covered = offset <= store.offset && end <= offset + size;
-            !is_covered && (is_string || store.bits.is_some() || end <= offset || offset + size <= store.offset)
+            self[store.value].is(Class::VOID) || !is_covered && (is_string || store.bits.is_some() || end <= offset || offset + size <= store.offset)
         });
     }
 
@@ -332,8 +332,10 @@ impl Checker<'_, '_> {
         let mut setup = None;
         let is_repeatable = state.is_static || self[value].is(Class::ARRAY);
         let value = if is_repeatable { value } else { self.save(value, &mut setup) };
+        if let Some(setup) = setup {
+            state.stores.push(Store { offset: object.offset, bits: None, value: self.convert(setup, Type::VOID) });
+        }
         for offset in state.repetitions(object.offset) {
-            let value = self.after(setup.take(), value);
             self.write(state, Subobject { offset, ..object }, value)?;
         }
         Ok(())

@@ -197,6 +197,7 @@ impl Checker<'_, '_> {
             }
         };
         let is_loose = flags.contains(NodeFlags::FOLDED) || from.contains(Class::POINTER) || to.contains(Class::FLOAT);
+        self[converted].flags = flags & (NodeFlags::COMPARISON | NodeFlags::PARENTHESIZED);
         self[converted].flags.set(NodeFlags::FOLDED, is_loose);
         converted
     }
@@ -263,6 +264,7 @@ impl Checker<'_, '_> {
     pub fn build_compare(&mut self, relation: Relation, left: Expr, right: Expr, span: Span) -> Expr {
         if self.is_scalar_constant(left) && self.is_scalar_constant(right) {
             let constant = self.int(relation.holds(self.order(left, right)).into(), Type::INT, span);
+            self[constant].flags |= NodeFlags::COMPARISON;
             return self.made_from(constant, &[left, right]);
         }
         self.node(ExprKind::Compare(relation, left, right), Type::INT, span)

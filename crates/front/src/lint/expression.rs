@@ -192,15 +192,16 @@ impl Checker<'_, '_> {
             let inner = match (operand.kind, kind) {
                 // Nodes that the compiler made for one construct share its span.
                 _ if operand.has(NodeFlags::PARENTHESIZED) || operand.span == span => continue,
-                (ExprKind::Logical(LogicalOp::And, ..), ExprKind::Logical(..)) => "&&",
-                (ExprKind::Compare(relation, ..), ExprKind::Binary(..) | ExprKind::Compare(..)) => relation.symbol(),
-                (ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), ..), ExprKind::Binary(..)) => op.symbol(),
+                (ExprKind::Logical(LogicalOp::And, ..), ExprKind::Logical(..)) => "'&&'",
+                (ExprKind::Compare(..), ExprKind::Binary(..) | ExprKind::Compare(..)) => "comparison",
+                (ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, ..), ExprKind::Binary(..)) => "arithmetic",
+                (ExprKind::Int(_), ExprKind::Binary(..)) if operand.has(NodeFlags::COMPARISON) => "comparison",
                 _ => continue,
             };
             self.warn(
                 Warning::Parentheses,
                 operand.span,
-                ("suggest parentheses around '{}' in the operand of '{}'", inner, outer),
+                ("suggest parentheses around the {} in the operand of '{}'", inner, outer),
             );
         }
     }

@@ -238,6 +238,7 @@ impl Parser<'_, '_> {
     fn unbound_name(&mut self, name: Name, span: Span) -> Result<Expr> {
         match self.check.builtin_named(name) {
             Some(builtin) => self.nested(|parser| parser.builtin(builtin, name, span)),
+            None if self.check.text(name).starts_with("__builtin_") => Err(self.check.unsupported(span, ("the builtin {}", name))),
             None if self.at(TokenKind::LeftParen) => Ok(self.check.implicit_function(name, span)),
             None => Err(self.check.undeclared(name, span)),
         }
