@@ -6,7 +6,9 @@ use base::{Context, Name, Span};
 use preprocess::Preprocessor;
 
 use crate::constant::float::Real;
-use crate::tree::{Body, Expr, ExprKind, Function, GuardKind, InitializerId, Label, Local, LogicalOp, Part, Stmt, StmtKind, UnaryOp};
+use crate::tree::{
+    Body, Expr, ExprKind, Function, GuardKind, InitializerId, Label, Local, LogicalOp, Part, Stmt, StmtKind, UnaryOp,
+};
 use crate::types::Type;
 use crate::unit::{Traits, Unit};
 use crate::{List, Parsed, Parser};
@@ -90,10 +92,13 @@ impl Printer<'_, '_> {
         for &parameter in &self.body.parameters[function.parameters] {
             self.line(1, &self.declared("parameter", parameter), self.body.locals[parameter].span);
         }
-        let mut pending: Vec<(usize, Item)> = self.items(function.statements).into_iter().rev().map(|item| (1, item)).collect();
+        let mut pending: Vec<(usize, Item)> =
+            self.items(function.statements).into_iter().rev().map(|item| (1, item)).collect();
         while let Some((depth, item)) = pending.pop() {
             let (label, span) = match item {
-                Item::Expr(expr) => (format!("{} : {}", self.expression(expr), self.ty(self.body[expr].ty)), self.body[expr].span),
+                Item::Expr(expr) => {
+                    (format!("{} : {}", self.expression(expr), self.ty(self.body[expr].ty)), self.body[expr].span)
+                }
                 Item::Stmt(statement) => (self.statement(statement.kind), statement.span),
                 Item::Group(heading, items) => {
                     self.children = items;
@@ -122,8 +127,15 @@ impl Printer<'_, '_> {
     fn add_stores(&mut self, initializer: InitializerId) {
         let initializer = &self.body.initializers[initializer];
         let stores = self.body.stores[initializer.stores].iter();
-        self.children.extend(stores.map(|store| Item::Group(format!("at byte {}", store.offset), vec![Item::Expr(store.value)])));
-        self.children.extend(initializer.image.as_ref().map(|image| Item::Group(format!("further constants, up to byte {}", image.end()), Vec::new())));
+        self.children.extend(
+            stores.map(|store| Item::Group(format!("at byte {}", store.offset), vec![Item::Expr(store.value)])),
+        );
+        self.children.extend(
+            initializer
+                .image
+                .as_ref()
+                .map(|image| Item::Group(format!("further constants, up to byte {}", image.end()), Vec::new())),
+        );
     }
 
     /// Gives the heading and sets the children.
@@ -164,10 +176,16 @@ impl Printer<'_, '_> {
             StmtKind::Switch { value, body, cases, default } => {
                 let heading = self.with("switch", [value]);
                 for case in &self.body.cases[cases] {
-                    let values = if case.low == case.high { case.low.to_string() } else { format!("{} ... {}", case.low, case.high) };
-                    self.children.push(Item::Group(format!("case {values} goes to {}", self.label(case.label)), Vec::new()));
+                    let values = if case.low == case.high {
+                        case.low.to_string()
+                    } else {
+                        format!("{} ... {}", case.low, case.high)
+                    };
+                    self.children
+                        .push(Item::Group(format!("case {values} goes to {}", self.label(case.label)), Vec::new()));
                 }
-                let default = default.map(|label| Item::Group(format!("default goes to {}", self.label(label)), Vec::new()));
+                let default =
+                    default.map(|label| Item::Group(format!("default goes to {}", self.label(label)), Vec::new()));
                 self.children.extend(default);
                 self.add_group("body", body);
                 heading
@@ -181,7 +199,10 @@ impl Printer<'_, '_> {
             StmtKind::Return(value) => self.with("return", value),
             StmtKind::Asm(asm) => {
                 let asm = &self.body.asms[asm];
-                self.with(format!("asm {:?}", asm.template), asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.value))
+                self.with(
+                    format!("asm {:?}", asm.template),
+                    asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.value),
+                )
             }
         }
     }
@@ -194,11 +215,19 @@ impl Printer<'_, '_> {
             _ => self.children.extend(self.body.operands(expr).into_iter().map(Item::Expr)),
         }
         match node.kind {
-            ExprKind::Int(_) | ExprKind::WideInt(_) => format!("constant {}", self.body.integer(expr).unwrap_or_default()),
-            ExprKind::Float(bits) => format!("constant {}", Real { format: self.unit.types.float_format(node.ty), bits: self.body.wides[bits] }),
+            ExprKind::Int(_) | ExprKind::WideInt(_) => {
+                format!("constant {}", self.body.integer(expr).unwrap_or_default())
+            }
+            ExprKind::Float(bits) => format!(
+                "constant {}",
+                Real { format: self.unit.types.float_format(node.ty), bits: self.body.wides[bits] }
+            ),
             ExprKind::String(string) => {
                 let bytes = self.unit.string(string);
-                format!("string \"{}\"", bytes[..bytes.len() - usize::from(self.unit.string_element_size(string))].escape_ascii())
+                format!(
+                    "string \"{}\"",
+                    bytes[..bytes.len() - usize::from(self.unit.string_element_size(string))].escape_ascii()
+                )
             }
             ExprKind::Local(local) => format!("local {}", self.local(local)),
             ExprKind::Global(entity) => format!("global {}", self.name(self.unit.entities[entity].name)),
@@ -209,7 +238,9 @@ impl Printer<'_, '_> {
             ExprKind::Binary(op, ..) => format!("binary {}", op.symbol()),
             ExprKind::Compare(relation, ..) => format!("compare {}", relation.symbol()),
             ExprKind::Offset { scale, .. } => format!("offset in steps of {scale}"),
-            ExprKind::Modify { op, gives_old, .. } => format!("assign {}={}", op.symbol(), if gives_old { ", giving the old value" } else { "" }),
+            ExprKind::Modify { op, gives_old, .. } => {
+                format!("assign {}={}", op.symbol(), if gives_old { ", giving the old value" } else { "" })
+            }
             ExprKind::Intrinsic(intrinsic, _) => format!("builtin {intrinsic:?}"),
             kind => plain_label(kind).into(),
         }

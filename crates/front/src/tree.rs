@@ -228,6 +228,8 @@ pub struct Node {
     pub ty: Type,
     /// The class of `ty`.
     pub class: Class,
+    /// The size of `ty`, if that is a scalar type.
+    pub size: u8,
     pub flags: NodeFlags,
     pub span: Span,
 }
@@ -468,14 +470,22 @@ impl Body {
         use ExprKind::*;
         match self[expr].kind {
             Int(_) | WideInt(_) | Float(_) | String(_) | Local(_) | Global(_) | Statements(_) => smallvec![],
-            Deref(a) | Member(a, _) | Part(a, _) | AddressOf(a) | Convert(a) | Reinterpret(a) | Splat(a) => smallvec![a],
+            Deref(a) | Member(a, _) | Part(a, _) | AddressOf(a) | Convert(a) | Reinterpret(a) | Splat(a) => {
+                smallvec![a]
+            }
             Unary(_, a) | Not(a) => smallvec![a],
-            Pair(a, b) | Binary(_, a, b) | Compare(_, a, b) | Logical(_, a, b) | Assign(a, b) | Comma(a, b) => smallvec![a, b],
+            Pair(a, b) | Binary(_, a, b) | Compare(_, a, b) | Logical(_, a, b) | Assign(a, b) | Comma(a, b) => {
+                smallvec![a, b]
+            }
             Offset { pointer: a, index: b, .. } | Modify { target: a, value: b, .. } => smallvec![a, b],
             Conditional(a, b, c) => smallvec![a, b, c],
-            Call(callee, arguments) => std::iter::once(callee).chain(self.arguments[arguments].iter().copied()).collect(),
+            Call(callee, arguments) => {
+                std::iter::once(callee).chain(self.arguments[arguments].iter().copied()).collect()
+            }
             Intrinsic(_, arguments) => self.arguments[arguments].into(),
-            CompoundLiteral(_, id) => self.stores[self.initializers[id].stores].iter().map(|store| store.value).collect(),
+            CompoundLiteral(_, id) => {
+                self.stores[self.initializers[id].stores].iter().map(|store| store.value).collect()
+            }
         }
     }
 

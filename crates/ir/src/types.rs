@@ -17,7 +17,8 @@ impl Ty {
     /// The integer type of 1, 2, 4, 8 or 16 bytes.
     #[inline]
     pub fn int(bytes: u32) -> Ty {
-        [Ty::I8, Ty::I16, Ty::I32, Ty::I64, Ty::I128][bytes.trailing_zeros() as usize]
+        const BY_LOG: &[Ty; 5] = &[Ty::I8, Ty::I16, Ty::I32, Ty::I64, Ty::I128];
+        BY_LOG[bytes.trailing_zeros() as usize]
     }
 
     pub fn float(format: FloatFormat) -> Ty {

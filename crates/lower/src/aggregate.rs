@@ -14,6 +14,7 @@ const MAX_GAPS: usize = 4;
 
 impl Lowerer<'_, '_> {
     /// Where the value of an expression that is no lvalue can be found.
+    #[inline(never)]
     pub fn materialize(&mut self, expr: Expr) -> Place {
         let node = self.node(expr);
         match node.kind {
@@ -45,7 +46,8 @@ impl Lowerer<'_, '_> {
             return place;
         }
         let (word, copy) = (self.atomic_word(node.ty), self.temporary(node.ty));
-        let bits = self.builder().load(word, place.address, place.offset, place.access().with_order(Order::Sequential));
+        let bits =
+            self.builder().load(word, place.address, place.offset(), place.access().with_order(Order::Sequential));
         self.builder().store(copy.address, 0, bits, copy.access());
         copy
     }
@@ -55,8 +57,8 @@ impl Lowerer<'_, '_> {
             return self.copy(to, from, self.types.size(ty), ty.is_volatile() || source.is_volatile());
         }
         let word = self.atomic_word(ty);
-        let bits = self.builder().load(word, from.address, from.offset, from.access());
-        self.builder().store(to.address, to.offset, bits, to.access().with_order(Order::Sequential));
+        let bits = self.builder().load(word, from.address, from.offset(), from.access());
+        self.builder().store(to.address, to.offset(), bits, to.access().with_order(Order::Sequential));
     }
 
     /// Evaluates an expression of any type as the first value of an object of type `ty`.
@@ -69,10 +71,11 @@ impl Lowerer<'_, '_> {
         self.build_into(place, ty, expr);
     }
 
+    #[inline(never)]
     fn build_into(&mut self, place: Place, ty: Type, expr: Expr) {
         let node = self.node(expr);
         match node.kind {
-            ExprKind::Call(..) if place.align >= self.types.align(node.ty) => _ = self.call(expr, Some(place)),
+            ExprKind::Call(..) if place.align() >= self.types.align(node.ty) => _ = self.call(expr, Some(place)),
             ExprKind::Conditional(condition, then, otherwise) => {
                 self.choose(condition, |lowerer, holds| {
                     lowerer.build_into(place, ty, if holds { then } else { otherwise })
@@ -104,7 +107,8 @@ impl Lowerer<'_, '_> {
 
     pub fn copy(&mut self, to: Place, from: Place, size: u64, volatile: bool) {
         if size > 0 {
-            let (how, pointer) = (Transfer { volatile, ..Transfer::aligned(to.align.min(from.align)) }, self.pointer);
+            let (how, pointer) =
+                (Transfer { volatile, ..Transfer::aligned(to.align().min(from.align())) }, self.pointer);
             let (to, from, size) =
                 (self.address_of(to), self.address_of(from), self.builder().int(pointer, size as i64));
             self.builder().push(Inst::Copy { to, from, size, how }, Ty::Void);
@@ -116,11 +120,12 @@ impl Lowerer<'_, '_> {
             let (place, pointer) = (self.displace(object, range.start as i64), self.pointer);
             let (to, size) = (self.address_of(place), self.builder().int(pointer, (range.end - range.start) as i64));
             let byte = self.builder().int(Ty::I8, 0);
-            self.builder().push(Inst::Fill { to, byte, size, how: Transfer::aligned(place.align) }, Ty::Void);
+            self.builder().push(Inst::Fill { to, byte, size, how: Transfer::aligned(place.align()) }, Ty::Void);
         }
     }
 
     /// Runs the initialiser in braces of an automatic object.
+    #[inline(never)]
     pub fn initialize(&mut self, object: Place, ty: Type, id: InitializerId) {
         let initializer = &self.body.initializers[id];
         let stores = &self.body.stores[initializer.stores];
@@ -192,14 +197,14 @@ impl Lowerer<'_, '_> {
             && is_native(op, lane)
         {
             let [left, right] =
-                [first, second].map(|place| self.builder().load(vector, place.address, place.offset, place.access()));
+                [first, second].map(|place| self.builder().load(vector, place.address, place.offset(), place.access()));
             let value = self.scratch.builder.binary(operation(op, self.types.class(element)).0, left, right);
             return self.initialize_scalar(result, element, value);
         }
         for offset in (0..self.types.size(node.ty)).step_by(step as usize) {
             let mut load = |place| {
                 let place = self.displace(place, offset as i64);
-                self.builder().load(lane, place.address, place.offset, place.access())
+                self.builder().load(lane, place.address, place.offset(), place.access())
             };
             let (left, right) = (splat.unwrap_or_else(|| load(first)), second.map(&mut load));
             let (value, place) =

@@ -16,6 +16,7 @@ enum Destination {
 }
 
 impl Lowerer<'_, '_> {
+    #[inline(never)]
     pub fn asm(&mut self, source: &tree::Asm) {
         let span = self.scratch.builder.span;
         if let Err(fault) = self.try_asm(source) {
@@ -59,7 +60,7 @@ impl Lowerer<'_, '_> {
         for ((_, _, destination), value) in destinations.into_iter().zip(results) {
             match destination {
                 Destination::Scalar(scalar) => self.store(scalar, value),
-                Destination::Block(place) => self.builder().store(place.address, place.offset, value, place.access()),
+                Destination::Block(place) => self.builder().store(place.address, place.offset(), value, place.access()),
             }
         }
         Ok(())
@@ -111,7 +112,7 @@ impl Lowerer<'_, '_> {
         let value = (!is_output || constraint.contains('+')).then(|| match destination {
             None => self.value(expr),
             Some(Destination::Scalar(scalar)) => self.load(scalar),
-            Some(Destination::Block(place)) => self.builder().load(ty, place.address, place.offset, place.access()),
+            Some(Destination::Block(place)) => self.builder().load(ty, place.address, place.offset(), place.access()),
         });
         let needs_constant = constraint.chars().all(|letter| "insIJKLMNOP".contains(letter));
         if needs_constant

@@ -26,6 +26,7 @@ impl Outcome {
 
 impl Lowerer<'_, '_> {
     /// Describes a type to `use_shape`.
+    #[inline(never)]
     pub fn with_shape<T>(&mut self, ty: Type, use_shape: impl FnOnce(&mut Self, &Shape) -> T) -> T {
         let (size, mut scalars) = (self.types.size(ty), SmallVec::new());
         if size <= Shape::DESCRIBED_SIZE {
@@ -121,7 +122,7 @@ impl Lowerer<'_, '_> {
             self.builder().load(
                 piece.ty,
                 place.address,
-                place.offset + piece.offset as i32,
+                place.offset() + piece.offset as i32,
                 access.shifted(piece.offset),
             )
         };
@@ -146,6 +147,7 @@ impl Lowerer<'_, '_> {
         self.normalize(value, ty)
     }
 
+    #[inline(never)]
     pub fn scalar_call(&mut self, expr: Expr) -> Value {
         let Outcome::Scalar(value) = self.call(expr, None) else { unreachable!("a scalar result is a value") };
         self.received(value, self.node(expr).ty)
@@ -192,6 +194,7 @@ impl Lowerer<'_, '_> {
         outcome
     }
 
+    #[inline(never)]
     fn call_for_pieces(
         &mut self,
         callee: Value,
@@ -219,6 +222,7 @@ impl Lowerer<'_, '_> {
         self.scratch.arguments.push(Argument::direct(value));
     }
 
+    #[inline(never)]
     fn push_aggregate(&mut self, argument: Expr) {
         let ty = self.node(argument).ty;
         match self.argument_passing(ty) {
@@ -297,6 +301,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub fn return_statement(&mut self, value: Option<Expr>) {
         let span = self.scratch.builder.span;
         let mut results = SmallVec::<[Value; 4]>::new();

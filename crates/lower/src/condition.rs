@@ -19,7 +19,9 @@ impl Lowerer<'_, '_> {
     #[inline]
     pub fn new_block(&mut self) -> Block {
         let block = self.builder().new_block();
-        self.scratch.reached.resize(block.as_u32() as usize + 1, false);
+        while self.scratch.reached.len() <= block.as_u32() as usize {
+            self.scratch.reached.push(false);
+        }
         block
     }
 

@@ -33,8 +33,8 @@ pub struct LabelState {
 #[derive(Default)]
 pub struct Scratch {
     pub builder: Builder,
-    /// The address of each local that has been given one.
-    pub locals: Vec<Option<Value>>,
+    /// The place of each local that has been given one.
+    pub locals: Vec<Option<Place>>,
     pub labels: Vec<LabelState>,
     /// Whether anything jumps to each block.
     pub reached: Vec<bool>,
@@ -166,6 +166,12 @@ impl<'l> Lowerer<'l, '_> {
         }
     }
 
+    /// The IR type of an expression of real or pointer type.
+    #[inline(always)]
+    pub fn value_ty(&self, node: &Node) -> Ty {
+        if node.is(Class::FLOAT) { self.ty(node.ty) } else { Ty::int(node.size.into()) }
+    }
+
     /// Whether a value of this type is one IR value. Any other but `void` lives in memory.
     #[inline]
     pub fn is_register_type(&self, ty: Type) -> bool {
@@ -230,10 +236,13 @@ impl<'l> Lowerer<'l, '_> {
             let info = &self.body.locals[local];
             self.at(info.span);
             match arrival {
-                Arrival::Memory(address) => self.scratch.locals[local.as_u32() as usize] = Some(address),
+                Arrival::Memory(address) => {
+                    let align = self.types.align(self.types.main(info.ty));
+                    self.scratch.locals[local.as_u32() as usize] = Some(Place::new(address, align));
+                }
                 Arrival::Pieces(pieces) => {
                     let place = self.gather_pieces(info.ty, &pieces);
-                    self.scratch.locals[local.as_u32() as usize] = Some(place.address);
+                    self.scratch.locals[local.as_u32() as usize] = Some(place);
                 }
                 Arrival::Scalar(value) => {
                     let (place, value) = (self.local(local), self.received(value, passed));
@@ -273,13 +282,13 @@ impl<'l> Lowerer<'l, '_> {
     }
 
     /// A local's slot, which for a variable-length array holds its address.
-    #[inline]
+    #[inline(always)]
     pub fn local(&mut self, local: Local) -> Place {
-        let address = self.scratch.locals[local.as_u32() as usize].unwrap_or_else(|| self.new_local(local));
-        Place::new(address, self.types.align(self.body.locals[local].ty))
+        self.scratch.locals[local.as_u32() as usize].unwrap_or_else(|| self.new_local(local))
     }
 
-    fn new_local(&mut self, local: Local) -> Value {
+    #[inline(never)]
+    fn new_local(&mut self, local: Local) -> Place {
         let info = &self.body.locals[local];
         let (size, align) = match self.types.is(info.ty, Class::VARIABLE_SIZE) {
             true => (self.pointer.bytes().into(), self.pointer.bytes()),
@@ -287,7 +296,7 @@ impl<'l> Lowerer<'l, '_> {
         };
         let function = &mut self.scratch.builder.function;
         let slot = function.new_slot(size, align, info.span);
-        *self.scratch.locals[local.as_u32() as usize].insert(function.slots[slot].address)
+        *self.scratch.locals[local.as_u32() as usize].insert(Place::new(function.slots[slot].address, align))
     }
 
     /// A slot for an unnamed value.

@@ -1,29 +1,60 @@
 //! Lvalues: where an object is, and loads and stores of scalars there, bit-fields and atomics included.
 
 use front::tree::{Expr, ExprKind, Node, NodeFlags, Part};
-use front::types::{BitField, Class, Type};
+use front::types::{BitField, Class, MemberId, Type};
 use front::unit::{Entity, Traits};
 use ir::{Access, AliasClass, BinaryOp, Inst, Order, Reach, Ty, UnaryOp, Value};
 
 use crate::function::Lowerer;
 
+/// An address and what is known of it, in two words so that it travels in registers.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub address: Value,
-    pub offset: i32,
-    /// Of `address + offset`.
-    pub align: u32,
-    /// Reached through a union or a `may_alias` type, so that its type says nothing of what it overlaps.
-    pub is_punned: bool,
+    /// From the top: the offset, whether it is punned, and in five bits the logarithm of the alignment.
+    facts: i32,
 }
 
 impl Place {
+    const PUNNED: i32 = 1 << 5;
+    const OFFSET_SHIFT: u32 = 6;
+    const OFFSETS: std::ops::Range<i64> = -(1 << 24)..1 << 24;
+
+    #[inline]
     pub fn new(address: Value, align: u32) -> Place {
-        Place { address, offset: 0, align, is_punned: false }
+        Place { address, facts: align.trailing_zeros() as i32 }
     }
 
+    /// The object is this many bytes after `address`.
+    #[inline]
+    pub fn offset(self) -> i32 {
+        self.facts >> Self::OFFSET_SHIFT
+    }
+
+    #[inline]
+    pub fn align(self) -> u32 {
+        1 << (self.facts & 31)
+    }
+
+    /// Reached through a union or a `may_alias` type, so that its type says nothing of what it overlaps.
+    fn is_punned(self) -> bool {
+        self.facts & Self::PUNNED != 0
+    }
+
+    fn punned_if(self, is_punned: bool) -> Place {
+        Place { facts: self.facts | if is_punned { Self::PUNNED } else { 0 }, ..self }
+    }
+
+    /// A place some multiple of `step` bytes away, at `address + offset`.
+    #[inline]
+    fn moved(self, address: Value, offset: i32, step: i64) -> Place {
+        let align_log2 = (self.align() | step as u32).trailing_zeros() as i32;
+        Place { address, facts: offset << Self::OFFSET_SHIFT | self.facts & Self::PUNNED | align_log2 }
+    }
+
+    #[inline]
     pub fn access(self) -> Access {
-        Access::aligned(self.align)
+        Access::aligned(self.align())
     }
 }
 
@@ -36,33 +67,35 @@ pub struct Scalar {
     pub bits: Option<BitField>,
 }
 
-/// The largest power of two, up to `align`, that divides `bytes`.
-fn align_after(align: u32, bytes: i64) -> u32 {
-    1 << (i64::from(align) | bytes).trailing_zeros()
-}
-
 impl Lowerer<'_, '_> {
     /// Where an lvalue is. Any other expression is evaluated into a temporary.
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, expr: Expr) -> Place {
         let node = self.node(expr);
         match node.kind {
             ExprKind::Local(local) if !node.is(Class::VARIABLE_SIZE) => self.local(local),
+            ExprKind::Member(record, member) => self.member(record, member),
             _ => self.other_place(expr),
         }
     }
 
+    #[inline(never)]
+    fn member(&mut self, record: Expr, member: MemberId) -> Place {
+        let outer = self.node(record);
+        let mut place = match outer.kind {
+            ExprKind::Deref(pointer) => self.pointed(pointer, outer.ty),
+            _ => self.place(record),
+        };
+        if self.aliases_by_type {
+            place = place.punned_if(outer.is(Class::MAY_ALIAS) || self.types.is_union(outer.ty));
+        }
+        self.displace(place, self.types.member(member).offset as i64)
+    }
+
+    #[inline(never)]
     fn other_place(&mut self, expr: Expr) -> Place {
         let node = self.node(expr);
         match node.kind {
-            ExprKind::Member(record, member) => {
-                let mut place = self.place(record);
-                if self.aliases_by_type {
-                    let outer = self.node(record);
-                    place.is_punned |= outer.is(Class::MAY_ALIAS) || self.types.is_union(outer.ty);
-                }
-                self.displace(place, self.types.member(member).offset as i64)
-            }
             ExprKind::Deref(pointer) => self.pointed(pointer, node.ty),
             ExprKind::Global(entity) => Place::new(self.global(entity), self.types.align(node.ty)),
             ExprKind::String(string) => {
@@ -89,6 +122,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub fn global(&mut self, entity: Entity) -> Value {
         let (symbol, reach) =
             (self.module.symbol(self.context, self.unit, entity), self.module.reach(self.unit, entity));
@@ -99,65 +133,91 @@ impl Lowerer<'_, '_> {
         self.builder().function.global(symbol, reach, 0)
     }
 
-    /// `*pointer`. An element of an array keeps what is known of the array's place.
-    #[inline]
+    /// `*pointer`.
+    #[inline(always)]
     fn pointed(&mut self, pointer: Expr, ty: Type) -> Place {
-        let (base, step) = match self.node(pointer).kind {
-            ExprKind::Offset { pointer, index, scale } => (pointer, Some((index, scale))),
-            _ => (pointer, None),
-        };
-        let place = match self.node(base).kind {
-            ExprKind::AddressOf(object) => {
-                let place = self.place(object);
-                Place { is_punned: place.is_punned || self.node(object).is(Class::MAY_ALIAS), ..place }
-            }
-            _ => Place::new(self.value(base), self.types.align(ty)),
-        };
-        let Some((index, scale)) = step else { return place };
-        if let ExprKind::Int(index) = self.node(index).kind {
-            return self.displace(place, index.wrapping_mul(scale.into()));
-        }
-        let index = self.value(index);
-        Place {
-            address: self.step_pointer(place.address, index, scale),
-            align: align_after(place.align, scale.into()),
-            ..place
+        match self.node(pointer).kind {
+            ExprKind::Offset { pointer, index, scale } => self.element(pointer, index, scale, ty),
+            ExprKind::AddressOf(_) => self.first_element(pointer, ty),
+            _ => Place::new(self.value(pointer), self.types.align(ty)),
         }
     }
 
-    /// The place `bytes` further on.
-    #[inline]
-    pub fn displace(&mut self, place: Place, bytes: i64) -> Place {
-        const REACH: i64 = 1 << 30;
-        let (total, align) = (i64::from(place.offset).wrapping_add(bytes), align_after(place.align, bytes));
-        if (-REACH..REACH).contains(&total) {
-            return Place { offset: total as i32, align, ..place };
+    /// An element of an array keeps what is known of the array's place.
+    #[inline(never)]
+    fn first_element(&mut self, pointer: Expr, ty: Type) -> Place {
+        match self.node(pointer).kind {
+            ExprKind::AddressOf(object) => self.place(object).punned_if(self.node(object).is(Class::MAY_ALIAS)),
+            _ => Place::new(self.value(pointer), self.types.align(ty)),
         }
-        let address = self.builder().binary_int(BinaryOp::Offset, place.address, total);
-        Place { address, offset: 0, align, ..place }
+    }
+
+    #[inline(never)]
+    fn element(&mut self, pointer: Expr, index: Expr, scale: u32, ty: Type) -> Place {
+        let first = self.first_element(pointer, ty);
+        if let ExprKind::Int(index) = self.node(index).kind {
+            return self.displace(first, index.wrapping_mul(scale.into()));
+        }
+        let index = self.value(index);
+        first.moved(self.step_pointer(first.address, index, scale), first.offset(), scale.into())
+    }
+
+    /// The place `bytes` further on.
+    #[inline(always)]
+    pub fn displace(&mut self, place: Place, bytes: i64) -> Place {
+        let total = i64::from(place.offset()).wrapping_add(bytes);
+        if Place::OFFSETS.contains(&total) {
+            return place.moved(place.address, total as i32, bytes);
+        }
+        place.moved(self.builder().binary_int(BinaryOp::Offset, place.address, total), 0, bytes)
     }
 
     #[inline]
     pub fn address_of(&mut self, place: Place) -> Value {
-        self.builder().offset(place.address, place.offset.into())
+        self.builder().offset(place.address, place.offset().into())
     }
 
-    #[inline]
+    /// Whether an lvalue is read and written by one ordinary access.
+    #[inline(always)]
+    pub fn is_plain(node: &Node) -> bool {
+        !node.has(NodeFlags::BIT_FIELD) && !node.is(Class::BIT_PRECISE) && !node.ty.is_atomic()
+    }
+
+    #[inline(always)]
+    pub fn access(&self, node: &Node, place: Place) -> Access {
+        let access = place.access().with_volatile(node.ty.is_volatile());
+        if self.aliases_by_type && !place.is_punned() { access.with_class(self.alias_class(node)) } else { access }
+    }
+
+    /// The value of a scalar lvalue.
+    #[inline(never)]
+    pub fn read(&mut self, expr: Expr) -> Value {
+        let node = self.node(expr);
+        if !Self::is_plain(node) {
+            let scalar = self.scalar(expr);
+            return self.load(scalar);
+        }
+        let place = self.place(expr);
+        let (ty, access) = (self.value_ty(node), self.access(node, place));
+        self.builder().load(ty, place.address, place.offset(), access)
+    }
+
+    #[inline(never)]
     pub fn scalar(&mut self, expr: Expr) -> Scalar {
         let (node, place) = (self.node(expr), self.place(expr));
-        let mut scalar =
-            Scalar { place, ty: node.ty, access: place.access().with_volatile(node.ty.is_volatile()), bits: None };
-        if let (true, ExprKind::Member(_, member)) = (node.has(NodeFlags::BIT_FIELD), node.kind) {
-            scalar.bits = self.types.member(member).bits;
-        } else if self.aliases_by_type && !place.is_punned {
-            scalar.access = scalar.access.with_class(self.alias_class(node));
+        match node.kind {
+            ExprKind::Member(_, member) if node.has(NodeFlags::BIT_FIELD) => {
+                let access = place.access().with_volatile(node.ty.is_volatile());
+                Scalar { place, ty: node.ty, access, bits: self.types.member(member).bits }
+            }
+            _ => Scalar { place, ty: node.ty, access: self.access(node, place), bits: None },
         }
-        scalar
     }
 
     /// Members are told apart by their offsets, which leaves structures with a common initial sequence free to alias.
+    #[inline(never)]
     fn alias_class(&self, node: &Node) -> AliasClass {
-        let size = self.types.size(node.ty);
+        let size = u64::from(node.size);
         let scalar = match size.ilog2() as u8 {
             _ if node.is(Class::MAY_ALIAS) => return AliasClass::ANY,
             _ if node.is(Class::POINTER) => 9,
@@ -171,16 +231,16 @@ impl Lowerer<'_, '_> {
         AliasClass::new(scalar, member)
     }
 
-    #[inline]
     pub fn load(&mut self, scalar: Scalar) -> Value {
         let Scalar { place, ty, access, bits } = scalar;
         if bits.is_some() || ty.is_atomic() || self.types.is(ty, Class::BIT_PRECISE) {
             return self.unusual_load(scalar);
         }
         let ty = self.ty(ty);
-        self.builder().load(ty, place.address, place.offset, access)
+        self.builder().load(ty, place.address, place.offset(), access)
     }
 
+    #[inline(never)]
     fn unusual_load(&mut self, scalar: Scalar) -> Value {
         let (Scalar { place, ty, access, .. }, loaded_ty) = (scalar, self.ty(scalar.ty));
         let signed = self.types.is(ty, Class::SIGNED);
@@ -191,15 +251,14 @@ impl Lowerer<'_, '_> {
         }
         let value = if ty.is_atomic() {
             let word = self.atomic_word(ty);
-            let bits = self.builder().load(word, place.address, place.offset, access.with_order(Order::Sequential));
+            let bits = self.builder().load(word, place.address, place.offset(), access.with_order(Order::Sequential));
             self.bitcast(bits, loaded_ty)
         } else {
-            self.builder().load(loaded_ty, place.address, place.offset, access)
+            self.builder().load(loaded_ty, place.address, place.offset(), access)
         };
         self.normalize(value, ty)
     }
 
-    #[inline]
     pub fn store(&mut self, scalar: Scalar, value: Value) {
         let Scalar { place, ty, access, bits } = scalar;
         if let Some(field) = bits {
@@ -207,9 +266,9 @@ impl Lowerer<'_, '_> {
         } else if ty.is_atomic() {
             let word = self.atomic_word(ty);
             let bits = self.bitcast(value, word);
-            self.builder().store(place.address, place.offset, bits, access.with_order(Order::Sequential));
+            self.builder().store(place.address, place.offset(), bits, access.with_order(Order::Sequential));
         } else {
-            self.builder().store(place.address, place.offset, value, access);
+            self.builder().store(place.address, place.offset(), value, access);
         }
     }
 
@@ -224,7 +283,7 @@ impl Lowerer<'_, '_> {
     /// Gives an object its first value, which even for an atomic object is a plain store.
     #[inline]
     pub fn initialize_scalar(&mut self, place: Place, ty: Type, value: Value) {
-        self.builder().store(place.address, place.offset, value, place.access().with_volatile(ty.is_volatile()));
+        self.builder().store(place.address, place.offset(), value, place.access().with_volatile(ty.is_volatile()));
     }
 
     /// The integer type through which an atomic object is accessed.
@@ -279,7 +338,7 @@ impl Lowerer<'_, '_> {
     fn load_unit(&mut self, Scalar { place, access, .. }: Scalar, field: BitField) -> Value {
         let (whole, mut unit) = (Ty::int(u32::from(field.unit).next_power_of_two().clamp(4, 16)), None);
         for (offset, ty, position) in self.unit_pieces(field) {
-            let piece = self.builder().load(ty, place.address, place.offset + offset as i32, access.shifted(offset));
+            let piece = self.builder().load(ty, place.address, place.offset() + offset as i32, access.shifted(offset));
             let piece = self.resize(piece, whole, false);
             let piece =
                 if position == 0 { piece } else { self.builder().binary_int(BinaryOp::ShiftLeft, piece, position) };
@@ -288,6 +347,7 @@ impl Lowerer<'_, '_> {
         unit.expect("a bit-field with a name has at least one byte")
     }
 
+    #[inline(never)]
     fn store_bit_field(&mut self, scalar: Scalar, field: BitField, value: Value) {
         let (shift, ones) = (field.shift(self.types.layout.big_endian), u128::MAX >> (128 - field.width));
         let old = self.load_unit(scalar, field);
@@ -309,7 +369,7 @@ impl Lowerer<'_, '_> {
             let piece = self.resize(piece, ty, false);
             self.builder().store(
                 scalar.place.address,
-                scalar.place.offset + offset as i32,
+                scalar.place.offset() + offset as i32,
                 piece,
                 scalar.access.shifted(offset),
             );

@@ -1,5 +1,6 @@
 //! Expressions whose value is one IR value: arithmetic, conversions and assignments.
 
+use base::Span;
 use front::tree::{self, Expr, ExprKind, Node, Relation};
 use front::types::{Class, Type};
 use ir::{AtomicOp, BinaryOp, Inst, Order, Predicate, Ty, UnaryOp, Value, Wrap};
@@ -21,52 +22,46 @@ struct Update {
 }
 
 impl Lowerer<'_, '_> {
-    /// Evaluates an expression of real or pointer type.
+    /// Evaluates an expression of real or pointer type. This only dispatches, so that it needs no frame.
     pub fn value(&mut self, expr: Expr) -> Value {
+        use ExprKind::*;
         let node = self.node(expr);
         match node.kind {
-            ExprKind::Int(number) => {
-                let ty = Ty::int(self.types.size(node.ty) as u32);
-                self.builder().int(ty, number)
+            Int(number) => self.constant(Ty::int(node.size.into()), number),
+            Local(_) | Member(..) | Deref(_) | Global(_) | Part(..) | CompoundLiteral(..) => self.read(expr),
+            Convert(first) | Binary(_, first, _) | Compare(_, first, _) | Offset { pointer: first, .. } => {
+                self.operator(expr, first)
             }
-            ExprKind::Local(_)
-            | ExprKind::Member(..)
-            | ExprKind::Deref(_)
-            | ExprKind::Global(_)
-            | ExprKind::Part(..)
-            | ExprKind::CompoundLiteral(..) => {
-                let scalar = self.scalar(expr);
-                self.load(scalar)
-            }
+            Call(..) => self.scalar_call(expr),
             _ => self.computed_value(expr),
         }
+    }
+
+    #[inline(never)]
+    fn constant(&mut self, ty: Ty, number: i64) -> Value {
+        self.builder().int(ty, number)
+    }
+
+    #[inline(never)]
+    fn operator(&mut self, expr: Expr, first: Expr) -> Value {
+        if self.depth >= MAX_RECURSION {
+            return self.long_chain(expr);
+        }
+        self.depth += 1;
+        let first = self.value(first);
+        self.depth -= 1;
+        self.finish_operator(self.node(expr), first)
     }
 
     #[inline(never)]
     fn computed_value(&mut self, expr: Expr) -> Value {
         let node = self.node(expr);
         match node.kind {
-            ExprKind::Convert(first)
-            | ExprKind::Binary(_, first, _)
-            | ExprKind::Compare(_, first, _)
-            | ExprKind::Offset { pointer: first, .. } => {
-                if self.depth >= MAX_RECURSION {
-                    return self.long_chain(expr);
-                }
-                self.depth += 1;
-                let first = self.value(first);
-                self.depth -= 1;
-                self.finish_operator(node, first)
-            }
             ExprKind::AddressOf(object) => {
                 let place = self.place(object);
                 self.address_of(place)
             }
-            ExprKind::Call(..) => self.scalar_call(expr),
-            ExprKind::Assign(target, value) => {
-                let (scalar, value) = self.assign(target, value, node);
-                self.stored_value(scalar, value)
-            }
+            ExprKind::Assign(target, value) => self.assign(target, value, node.span, true),
             ExprKind::Modify { .. } => self.modify(node, true),
             ExprKind::WideInt(wide) | ExprKind::Float(wide) => {
                 let (ty, bits) = (self.ty(node.ty), self.body.wides[wide]);
@@ -88,7 +83,7 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Reinterpret(operand) => {
                 let (place, ty) = (self.place(operand), self.ty(node.ty));
-                self.builder().load(ty, place.address, place.offset, place.access())
+                self.builder().load(ty, place.address, place.offset(), place.access())
             }
             ExprKind::Intrinsic(intrinsic, arguments) => self
                 .intrinsic(intrinsic, &self.body.arguments[arguments], node)
@@ -122,17 +117,22 @@ impl Lowerer<'_, '_> {
     }
 
     /// Applies an operator whose first operand has been evaluated.
-    #[inline]
+    #[inline(always)]
     fn finish_operator(&mut self, node: &Node, first: Value) -> Value {
         match node.kind {
-            ExprKind::Convert(operand) => self.convert(first, self.node(operand).ty, node.ty),
+            ExprKind::Convert(operand) => match self.node(operand).class {
+                source if Self::is_resizing(source, node.class) => {
+                    self.resize(first, Ty::int(node.size.into()), source.contains(Class::SIGNED))
+                }
+                source => self.unusual_conversion(first, source, node.ty),
+            },
             ExprKind::Binary(op, _, right) => {
                 let right = self.value(right);
                 self.at(node.span);
                 self.arithmetic(op, first, right, node.ty)
             }
             ExprKind::Compare(relation, _, right) => {
-                let (class, right, ty) = (self.node(right).class, self.value(right), self.ty(node.ty));
+                let (class, right, ty) = (self.node(right).class, self.value(right), Ty::int(node.size.into()));
                 self.at(node.span);
                 self.compare(relation, first, right, class, ty)
             }
@@ -149,7 +149,7 @@ impl Lowerer<'_, '_> {
         let node = self.node(expr);
         match node.kind {
             ExprKind::Assign(target, value) if node.is(Class::REAL | Class::POINTER) => {
-                _ = self.assign(target, value, node)
+                _ = self.assign(target, value, node.span, false)
             }
             ExprKind::Call(..) => _ = self.call(expr, None),
             ExprKind::Modify { .. } => _ = self.modify(node, false),
@@ -168,6 +168,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn sequence(&mut self, mut expr: Expr) {
         let mark = self.scratch.spine.len();
         while let ExprKind::Comma(left, right) = self.node(expr).kind {
@@ -180,15 +181,25 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    #[inline]
-    fn assign(&mut self, target: Expr, value: Expr, node: &Node) -> (Scalar, Value) {
-        let (value, scalar) = (self.value(value), self.scalar(target));
-        self.at(node.span);
+    /// The result is right only if it `is_used`.
+    #[inline(never)]
+    fn assign(&mut self, target: Expr, value: Expr, span: Span, is_used: bool) -> Value {
+        let (node, value) = (self.node(target), self.value(value));
+        if Self::is_plain(node) {
+            let place = self.place(target);
+            let access = self.access(node, place);
+            self.at(span);
+            self.builder().store(place.address, place.offset(), value, access);
+            return value;
+        }
+        let scalar = self.scalar(target);
+        self.at(span);
         self.store(scalar, value);
-        (scalar, value)
+        if is_used { self.stored_value(scalar, value) } else { value }
     }
 
     /// The result is right only if it `is_used`.
+    #[inline(never)]
     fn modify(&mut self, node: &Node, is_used: bool) -> Value {
         let ExprKind::Modify { op, target, value, scale, gives_old } = node.kind else {
             unreachable!("{node:?} modifies nothing")
@@ -291,6 +302,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// For the types that escape the integer promotions: bit-precise integers, and the elements of vectors.
+    #[inline(never)]
     pub fn narrow_arithmetic(&mut self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Value {
         let (signed, narrow) = (self.types.is(ty, Class::SIGNED), self.ty_of(left));
         let [left, right] = [left, right].map(|operand| self.resize(operand, narrow.max(Ty::I32), signed));
@@ -346,16 +358,22 @@ impl Lowerer<'_, '_> {
         self.extract_bits(value, 0, self.types.width(ty), self.types.is(ty, Class::SIGNED))
     }
 
+    #[inline(always)]
+    fn is_resizing(source: Class, target: Class) -> bool {
+        !source.contains(Class::FLOAT) && !target.intersects(Class::FLOAT | Class::BOOL | Class::BIT_PRECISE)
+    }
+
     /// Converts between real and pointer types.
     #[inline]
     pub fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
         let (source, target) = (self.types.class(from), self.types.class(to));
-        if source.contains(Class::FLOAT) || target.intersects(Class::FLOAT | Class::BOOL | Class::BIT_PRECISE) {
+        if !Self::is_resizing(source, target) {
             return self.unusual_conversion(value, source, to);
         }
         self.resize(value, Ty::int(self.types.size(to) as u32), source.contains(Class::SIGNED))
     }
 
+    #[inline(never)]
     fn unusual_conversion(&mut self, value: Value, source: Class, to: Type) -> Value {
         let (target, from, ty) = (self.types.class(to), self.ty_of(value), self.ty(to));
         let signed = source.contains(Class::SIGNED);

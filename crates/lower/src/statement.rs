@@ -86,6 +86,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn set_guard(&mut self, guard: Guard) {
         self.guard = Some(guard);
         if let (GuardKind::Stack(saved), true) = (self.body.guards[guard].kind, self.is_live()) {
@@ -113,6 +114,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn allocate(&mut self, local: Local, size: Expr) {
         let (info, size, pointer) = (&self.body.locals[local], self.value(size), self.pointer);
         let align = self.types.align(info.ty).max(info.align).max(self.types.layout.large_array_align.into());
@@ -122,6 +124,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// `if`, and each `else if` after it.
+    #[inline(never)]
     fn if_chain(&mut self, mut condition: Expr, mut then: List<Stmt>, mut otherwise: List<Stmt>) {
         let join = self.new_block();
         loop {
@@ -147,6 +150,7 @@ impl Lowerer<'_, '_> {
         self.arrive(join);
     }
 
+    #[inline(never)]
     fn loop_statement(&mut self, condition: Expr, step: Option<Expr>, body: List<Stmt>, tests_first: bool) {
         let truth = self.constant_truth(condition);
         let is_entered = self.is_live() && !(tests_first && truth == Some(false));
@@ -207,6 +211,7 @@ impl Lowerer<'_, '_> {
         *self.scratch.labels[label.as_u32() as usize].block.insert(block)
     }
 
+    #[inline(never)]
     fn place_label(&mut self, label: Label) {
         if !self.is_label_live(label) {
             return;
@@ -226,6 +231,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn switch(&mut self, value: Expr, body: List<Stmt>, mut cases: &[Case], mut default: Option<Label>) {
         let (span, done, constant) = (self.scratch.builder.span, self.new_block(), self.body.integer(value));
         if let Some(number) = constant {

@@ -83,6 +83,7 @@ impl Module {
         self.symbols[entity].unwrap_or_else(|| self.new_symbol(context, unit, entity))
     }
 
+    #[inline(never)]
     fn new_symbol(&mut self, context: &Context, unit: &Unit, entity: Entity) -> Symbol {
         let (info, symbols) = (&unit.entities[entity], &mut self.globals.symbols);
         let name = match unit.details(entity).alias {

@@ -13,7 +13,7 @@ int main(void)
 {
     volatile double complex a = CMPLX(3, 4), huge = CMPLX(INFINITY, NAN);
     double complex b = 2;
-    _Complex int whole = 7 + 3i;
+    _Complex int whole = 5 + 5i;
     double real = a;
     b += I;
     b *= a;

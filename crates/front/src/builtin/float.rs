@@ -123,7 +123,9 @@ impl Checker<'_, '_> {
             self.exactly::<0>(call).map(|[]| 0)?
         } else {
             let [text] = self.exactly(call)?;
-            let number = self.literal_text(text).and_then(|text| str::from_utf8(text).ok()).and_then(|text| match text.strip_prefix("0x").or(text.strip_prefix("0X"))
+            let number = self.literal_text(text).and_then(|text| str::from_utf8(text).ok()).and_then(|text| match text
+                .strip_prefix("0x")
+                .or(text.strip_prefix("0X"))
             {
                 Some(digits) => u128::from_str_radix(digits, 16).ok(),
                 None if text.is_empty() => Some(0),

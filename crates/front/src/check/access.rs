@@ -6,22 +6,25 @@ use base::{Diagnostic, Name, Span, Standard, Warning};
 use super::Checker;
 use super::scope::Meaning;
 use crate::builtin::library;
-use crate::tree::{BinaryOp, Expr, ExprKind, LocalFlags, Node, NodeFlags};
+use crate::tree::{BinaryOp, Expr, ExprKind, Local, LocalFlags, Node, NodeFlags};
 use crate::types::{Class, Kind, Length, MemberId, Type};
 use crate::unit::{Entity, Traits};
 use crate::{Result, Stop};
 
 impl Checker<'_, '_> {
+    #[inline(always)]
+    pub fn local(&mut self, local: Local, span: Span) -> Expr {
+        let info = &mut self.body.locals[local];
+        info.uses += 1;
+        let ty = info.ty;
+        self.lvalue(ExprKind::Local(local), ty, span)
+    }
+
     /// A use of a declared name.
-    #[inline]
+    #[inline(never)]
     pub fn identifier(&mut self, name: Name, meaning: Meaning, span: Span) -> Result<Expr> {
         match meaning {
-            Meaning::Local(local) => {
-                let info = &mut self.body.locals[local];
-                info.uses += 1;
-                let ty = info.ty;
-                Ok(self.lvalue(ExprKind::Local(local), ty, span))
-            }
+            Meaning::Local(local) => Ok(self.local(local, span)),
             Meaning::Entity(entity) => Ok(self.reference(entity, span)),
             Meaning::Enumerator(index) => {
                 let enumerator = self.enumerators[index as usize];
@@ -32,7 +35,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reference(&mut self, entity: Entity, span: Span) -> Expr {
         let info = &mut self.unit.entities[entity];
         info.traits |= Traits::REFERENCED;
@@ -44,6 +47,7 @@ impl Checker<'_, '_> {
         expr
     }
 
+    #[inline(never)]
     fn unusual_reference(&mut self, expr: Expr, entity: Entity) {
         let (info, span) = (self.unit.entities[entity], self[expr].span);
         if info.has(Traits::CONSTEXPR) {
@@ -75,7 +79,7 @@ impl Checker<'_, '_> {
     }
 
     /// `record.name` (C17 6.5.2.3).
-    #[inline]
+    #[inline(always)]
     pub fn member(&mut self, record: Expr, name: Name, span: Span) -> Result<Expr> {
         let mut expr = record;
         loop {
@@ -89,7 +93,7 @@ impl Checker<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn build_member(&mut self, record: Expr, id: MemberId, span: Span) -> Expr {
         let (member, outer) = (self.types().member(id), &self[record]);
         let mut flags = outer.flags & (NodeFlags::LVALUE | NodeFlags::NAMED_CONSTANT);
@@ -123,7 +127,7 @@ impl Checker<'_, '_> {
     }
 
     /// `pointer->name`.
-    #[inline]
+    #[inline(always)]
     pub fn arrow(&mut self, pointer: Expr, name: Name, span: Span) -> Result<Expr> {
         let pointer = self.value(pointer)?;
         let Node { ty, class, .. } = self[pointer];
@@ -166,7 +170,7 @@ impl Checker<'_, '_> {
         Ok(self.build_deref(pointer, span))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn build_deref(&mut self, pointer: Expr, span: Span) -> Expr {
         self.lvalue(ExprKind::Deref(pointer), self.types().inner(self[pointer].ty), span)
     }

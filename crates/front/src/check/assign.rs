@@ -44,7 +44,7 @@ impl Describe for Conversion {
 
 impl Checker<'_, '_> {
     /// C17 6.5.16.1p1.
-    #[inline]
+    #[inline(always)]
     pub fn convert_for(&mut self, purpose: Purpose, value: Expr, ty: Type) -> Result<Expr> {
         let value = self.value(value)?;
         if self[value].ty.unqualified() == ty.unqualified() {
@@ -54,6 +54,7 @@ impl Checker<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn convert_other_for(&mut self, purpose: Purpose, value: Expr, ty: Type) -> Result<Expr> {
         let Node { ty: source, class: from, span, .. } = self[value];
         let to = self.types().class(ty);
@@ -119,6 +120,7 @@ impl Checker<'_, '_> {
         self.error(span, ("incompatible types: {}", message.trim_end_matches(',')))
     }
 
+    #[inline(never)]
     fn check_pointer_conversion(&mut self, conversion: Conversion, span: Span) {
         let types = self.types();
         let (to, from) = (types.inner(conversion.to), types.inner(conversion.from));
@@ -153,7 +155,7 @@ impl Checker<'_, '_> {
     }
 
     /// C17 6.3.2.1p1.
-    #[inline]
+    #[inline(always)]
     pub fn check_modifiable(&mut self, target: Expr, action: &str, span: Span) -> Result<()> {
         let node = &self[target];
         if node.has(NodeFlags::LVALUE) && node.is(Class::SCALAR) && !node.ty.is_const() {
@@ -162,6 +164,7 @@ impl Checker<'_, '_> {
         self.check_unusual_target(target, action, span)
     }
 
+    #[inline(never)]
     fn check_unusual_target(&mut self, target: Expr, action: &str, span: Span) -> Result<()> {
         let node = self[target];
         if !node.has(NodeFlags::LVALUE) || node.is(Class::FUNCTION) {
@@ -229,6 +232,7 @@ impl Checker<'_, '_> {
     }
 
     /// Spells `target op= value` out as `p = &target, *p = *p op value`.
+    #[inline(never)]
     fn modify_through_pointer(
         &mut self,
         op: BinaryOp,

@@ -114,7 +114,9 @@ fn attribute_numbered(number: u16) -> Option<Attribute> {
 }
 
 pub fn is_supported(name: &str) -> bool {
-    number_of(name).and_then(attribute_numbered).is_some_and(|attribute| !matches!(attribute, Attribute::Unsupported | Attribute::Convention32))
+    number_of(name)
+        .and_then(attribute_numbered)
+        .is_some_and(|attribute| !matches!(attribute, Attribute::Unsupported | Attribute::Convention32))
 }
 
 /// The date that `__has_c_attribute` gives for a standard attribute (C23 6.7.13), or 0.

@@ -59,6 +59,7 @@ impl Checker<'_, '_> {
     }
 
     /// The default argument promotions (C17 6.5.2.2p6).
+    #[inline(never)]
     fn promote_argument(&mut self, argument: Expr) -> Result<Expr> {
         let argument = self.value(argument)?;
         let ty = match self.promoted_type(argument) {

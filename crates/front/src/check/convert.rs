@@ -9,13 +9,14 @@ use crate::{Result, Stop};
 
 impl Checker<'_, '_> {
     /// An operand whose value is used (C17 6.3.2.1): arrays and functions become pointers, and `void` is refused.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, expr: Expr) -> Result<Expr> {
         let node = &self[expr];
         let is_plain = node.class & (Class::COMPLETE | Class::ARRAY) == Class::COMPLETE;
         if is_plain && !node.has(NodeFlags::NAMED_CONSTANT) { Ok(expr) } else { self.unusual_value(expr) }
     }
 
+    #[inline(never)]
     fn unusual_value(&mut self, expr: Expr) -> Result<Expr> {
         let Node { ty, class, span, .. } = self[expr];
         if class.intersects(Class::ARRAY | Class::FUNCTION) {
@@ -33,7 +34,7 @@ impl Checker<'_, '_> {
     }
 
     /// Like [`Checker::value`], where `void` is allowed too.
-    #[inline]
+    #[inline(always)]
     pub fn value_or_void(&mut self, expr: Expr) -> Result<Expr> {
         if self[expr].is(Class::VOID) { Ok(expr) } else { self.value(expr) }
     }
@@ -45,7 +46,7 @@ impl Checker<'_, '_> {
     }
 
     /// An operand that is compared with zero.
-    #[inline]
+    #[inline(always)]
     pub fn truth_value(&mut self, expr: Expr) -> Result<Expr> {
         let expr = self.value(expr)?;
         if self[expr].is(Class::REAL | Class::POINTER) { Ok(expr) } else { self.unusual_truth_value(expr) }
@@ -76,7 +77,7 @@ impl Checker<'_, '_> {
     }
 
     /// The type of a value after the integer promotions.
-    #[inline]
+    #[inline(always)]
     pub fn promoted_type(&mut self, expr: Expr) -> Type {
         let node = &self[expr];
         if node.ty == Type::INT {
@@ -89,6 +90,7 @@ impl Checker<'_, '_> {
     }
 
     /// As in gcc, a bit-field wider than `int` computes in its own width.
+    #[inline(never)]
     fn promoted_bit_field(&mut self, expr: Expr) -> Type {
         let Node { ty, class, .. } = self[expr];
         let (int_width, full_width) = (self.types().width(Type::INT), self.types().width(ty));
@@ -109,20 +111,37 @@ impl Checker<'_, '_> {
     }
 
     /// The usual arithmetic conversions (C17 6.3.1.8).
-    #[inline]
+    #[inline(always)]
     pub fn common_type(&mut self, left: Expr, right: Expr) -> Type {
         let (left, right) = (self.promoted_type(left), self.promoted_type(right));
         self.unit.types.common(left, right)
     }
 
     /// Converts a value that is known to be convertible.
-    #[inline]
+    #[inline(always)]
     pub fn convert(&mut self, expr: Expr, ty: Type) -> Expr {
         let ty = ty.unqualified();
         if self[expr].ty.unqualified() == ty { expr } else { self.convert_to_other(expr, ty) }
     }
 
+    #[inline(never)]
     fn convert_to_other(&mut self, expr: Expr, ty: Type) -> Expr {
+        let (Node { kind, class: from, flags, span, .. }, (to, size)) = (self[expr], self.types().summary(ty));
+        let is_plain = !(from | to).intersects(Class::COMPLEX | Class::BOOL | Class::FLOAT | Class::BIT_PRECISE);
+        match kind {
+            // Such a small number is the same in every type.
+            ExprKind::Int(0..128)
+                if is_plain && from.contains(Class::INTEGER) && size <= 8 && to.intersects(Class::SCALAR) =>
+            {
+                self.node_with(kind, ty, flags - NodeFlags::CAST, span)
+            }
+            _ if is_plain && !self.is_scalar_constant(expr) => self.node(ExprKind::Convert(expr), ty, span),
+            _ => self.convert_in_general(expr, ty),
+        }
+    }
+
+    #[inline(never)]
+    fn convert_in_general(&mut self, expr: Expr, ty: Type) -> Expr {
         let (Node { class: from, span, .. }, to) = (self[expr], self.types().class(ty));
         if (from | to).contains(Class::COMPLEX) && !to.contains(Class::VOID) {
             self.convert_complex(expr, ty)
@@ -177,6 +196,7 @@ impl Checker<'_, '_> {
     }
 
     /// Checks a cast, and builds it if it is not a plain conversion.
+    #[inline(never)]
     fn unusual_cast(&mut self, ty: Type, operand: Expr, span: Span) -> Result<Option<Expr>> {
         let Node { ty: source, class: from, .. } = self[operand];
         let to = self.types().class(ty);

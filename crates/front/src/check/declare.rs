@@ -123,6 +123,7 @@ impl Checker<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn declare_typedef(&mut self, declarator: &Declarator) {
         let Declarator { name, span, mut ty, attributes, .. } = *declarator;
         if attributes.has_values() || !attributes.traits.is_empty() {

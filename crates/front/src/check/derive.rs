@@ -17,6 +17,7 @@ impl Checker<'_, '_> {
         ty.with(qualifiers)
     }
 
+    #[inline(never)]
     fn qualify_with_checks(&mut self, ty: Type, mut qualifiers: Qualifiers, span: Span) -> Type {
         let (types, element) = (self.types(), self.types().innermost(ty));
         let is_object_pointer = types.is(element, Class::POINTER) && !types.is(types.inner(element), Class::FUNCTION);

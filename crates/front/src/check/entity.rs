@@ -56,6 +56,7 @@ impl Checker<'_, '_> {
         Ok(entity)
     }
 
+    #[inline(never)]
     pub(super) fn declare_static(&mut self, declarator: &Declarator, is_initialized: bool) -> Result<Entity> {
         let Declarator { name, span, ty, storage, attributes, .. } = *declarator;
         let (at_file_scope, is_extern) = (self.scopes.is_file_scope(), storage.contains(Storage::EXTERN));
@@ -138,6 +139,7 @@ impl Checker<'_, '_> {
         Ok(entity)
     }
 
+    #[inline(never)]
     fn entity_out_of_scope(&self, name: Name) -> Option<Entity> {
         match self.lookup_at_file_scope(name).map(|binding| binding.meaning) {
             Some(Meaning::Entity(entity)) => Some(entity),
@@ -155,6 +157,7 @@ impl Checker<'_, '_> {
         )
     }
 
+    #[inline(never)]
     fn redeclare(
         &mut self,
         entity: Entity,
@@ -245,6 +248,7 @@ impl Checker<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub fn rename(&mut self, entity: Entity, label: Name, span: Span) -> Result<()> {
         let info = self.unit.entities[entity];
         if info.link_name != label && (info.link_name != info.name || info.has(Traits::REFERENCED | Traits::DEFINED)) {

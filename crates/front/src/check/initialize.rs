@@ -77,9 +77,9 @@ impl Initialization {
         (self.length, self.image.size) = (self.length.max(length), self.image.size.max(end));
     }
 
-    /// Whether the expressions read so far can be forgotten.
-    pub fn store_count(&self) -> usize {
-        self.stores.len()
+    /// Whether the initialiser still needs the node of the constant that it has just been given.
+    pub fn holds_nodes_from(&self, first: usize) -> bool {
+        self.stores.last().is_some_and(|store| store.value.as_u32() as usize >= first)
     }
 
     /// A designator starts again from the innermost braces.
@@ -133,7 +133,8 @@ impl Checker<'_, '_> {
             let end =
                 store.offset + store.bits.map_or(self.types().size(self[store.value].ty), |bits| bits.unit.into());
             let is_covered = offset <= store.offset && end <= offset + size;
-            self[store.value].is(Class::VOID) || !is_covered && (is_string || store.bits.is_some() || end <= offset || offset + size <= store.offset)
+            self[store.value].is(Class::VOID)
+                || !is_covered && (is_string || store.bits.is_some() || end <= offset || offset + size <= store.offset)
         });
     }
 

@@ -169,24 +169,25 @@ impl<'p, 'a> Checker<'p, 'a> {
         self.source.context.names.text(name)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node_with(&mut self, kind: ExprKind, ty: Type, flags: NodeFlags, span: Span) -> Expr {
         let expr = Expr::from_u32(self.body.nodes.len() as u32);
-        self.body.nodes.push(Node { kind, ty, class: self.unit.types.class(ty), flags, span });
+        let (class, size) = self.unit.types.summary(ty);
+        self.body.nodes.push(Node { kind, ty, class, size, flags, span });
         expr
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> Expr {
         self.node_with(kind, ty, NodeFlags::empty(), span)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lvalue(&mut self, kind: ExprKind, ty: Type, span: Span) -> Expr {
         self.node_with(kind, ty, NodeFlags::LVALUE, span)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, kind: StmtKind, span: Span) {
         self.statements.push(Stmt { kind, span });
     }

@@ -72,6 +72,7 @@ impl Checker<'_, '_> {
         ty
     }
 
+    #[inline(never)]
     fn unusual_binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
         let (a, b) = (self[left].class, self[right].class);
         match op {
@@ -138,6 +139,7 @@ impl Checker<'_, '_> {
         Ok(target)
     }
 
+    #[inline(never)]
     fn pointer_difference(&mut self, left: Expr, right: Expr, span: Span) -> Result<Expr> {
         let target = self.step_type(left, span)?;
         if !self.types().compatible_unqualified(target, self.types().inner(self[right].ty)) {
@@ -186,6 +188,7 @@ impl Checker<'_, '_> {
         if self[expr].is(Class::POINTER) && self.types().is(ty, Class::POINTER) { expr } else { self.convert(expr, ty) }
     }
 
+    #[inline(never)]
     fn pointer_comparison_type(&mut self, relation: Relation, left: Expr, right: Expr, span: Span) -> Result<Type> {
         let (pointer, other) = if self[left].is(Class::POINTER) { (left, right) } else { (right, left) };
         let (ty, other_type) = (self[pointer].ty, self[other].ty);

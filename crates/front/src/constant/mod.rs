@@ -202,6 +202,7 @@ impl Checker<'_, '_> {
         converted
     }
 
+    #[inline(never)]
     fn convert_real(&mut self, real: Real, ty: Type, span: Span) -> Expr {
         if self.types().is(ty, Class::FLOAT) {
             return self.float(real.convert(self.types().float_format(ty)), ty, span);
@@ -248,6 +249,7 @@ impl Checker<'_, '_> {
         self.node(ExprKind::Binary(op, left, right), self[left].ty.unqualified(), span)
     }
 
+    #[inline(never)]
     fn fold_binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
         let ty = self[left].ty.unqualified();
         let Some(a) = self.body.integer(left) else {

@@ -38,7 +38,16 @@ struct Walker<'w, 'p, 'a> {
 impl Checker<'_, '_> {
     pub(super) fn lint_flow(&mut self, function: &Function) {
         let is_blank = vec![false; self.body.locals.len()];
-        let mut walker = Walker { check: self, flow: Flow::Live, is_blank, has_break: false, has_continue: false, is_skimming: false, last: function.span, depth: 0 };
+        let mut walker = Walker {
+            check: self,
+            flow: Flow::Live,
+            is_blank,
+            has_break: false,
+            has_continue: false,
+            is_skimming: false,
+            last: function.span,
+            depth: 0,
+        };
         walker.statements(function.statements);
         if walker.flow != Flow::Dead && !self.types().is(self.types().inner(function.ty), Class::VOID) {
             self.warn(Warning::ReturnType, function.end, "control reaches end of non-void function");
@@ -71,7 +80,9 @@ impl Walker<'_, '_, '_> {
             StmtKind::Expr(expr) => self.expression(expr),
             StmtKind::Declare(local, value) => {
                 let info = &self.check.body.locals[local];
-                let is_tracked = self.check.types().is(info.ty, Class::SCALAR) && !info.ty.is_volatile() && info.register == Name::EMPTY;
+                let is_tracked = self.check.types().is(info.ty, Class::SCALAR)
+                    && !info.ty.is_volatile()
+                    && info.register == Name::EMPTY;
                 self.is_blank[local.as_u32() as usize] = is_tracked && value.is_none();
                 value.into_iter().for_each(|value| self.expression(value));
             }
@@ -80,10 +91,13 @@ impl Walker<'_, '_, '_> {
                 (0..stores.len()).for_each(|index| self.expression(self.check.body.stores[stores][index].value));
             }
             StmtKind::If { condition, then, otherwise } => self.if_chain(condition, then, otherwise),
-            StmtKind::Loop { condition, step, body, tests_first } => self.loop_statement(condition, step, body, tests_first),
+            StmtKind::Loop { condition, step, body, tests_first } => {
+                self.loop_statement(condition, step, body, tests_first)
+            }
             StmtKind::Switch { value, body, default, .. } => {
                 self.expression(value);
-                let (entry, outer) = (std::mem::replace(&mut self.flow, Flow::Dead), std::mem::take(&mut self.has_break));
+                let (entry, outer) =
+                    (std::mem::replace(&mut self.flow, Flow::Dead), std::mem::take(&mut self.has_break));
                 self.statements(body);
                 let is_left = std::mem::replace(&mut self.has_break, outer) || default.is_none();
                 self.flow = if entry != Flow::Dead && is_left { Flow::Live } else { self.flow };
@@ -110,10 +124,18 @@ impl Walker<'_, '_, '_> {
         } else if self.flow == Flow::Live && !self.is_skimming && self.check.warns(Warning::ImplicitFallthrough) {
             let mut following = self.check.body.statements[list][index..].iter().map(|statement| statement.kind);
             let next = following.find(|kind| !matches!(kind, StmtKind::Label(_)));
-            let is_harmless = matches!(next, None | Some(StmtKind::Break | StmtKind::Continue | StmtKind::Goto(_) | StmtKind::Return(None)));
+            let is_harmless = matches!(
+                next,
+                None | Some(StmtKind::Break | StmtKind::Continue | StmtKind::Goto(_) | StmtKind::Return(None))
+            );
             if !is_harmless && !self.has_fall_through_comment(info.span) {
-                let warning = Diagnostic::warning(Warning::ImplicitFallthrough, self.last, "this statement may fall through");
-                self.check.report(warning.note(info.span, "to here").help("end the case with 'break;', or with '[[fallthrough]];' if this is meant"));
+                let warning =
+                    Diagnostic::warning(Warning::ImplicitFallthrough, self.last, "this statement may fall through");
+                self.check.report(
+                    warning
+                        .note(info.span, "to here")
+                        .help("end the case with 'break;', or with '[[fallthrough]];' if this is meant"),
+                );
             }
         }
         self.flow = Flow::Fresh;
@@ -125,7 +147,8 @@ impl Walker<'_, '_, '_> {
         let Some((file, offset)) = sources.file(sources.call_site(span)) else { return false };
         let before = &file.text[..offset as usize];
         let since_statement = before.rsplit(|&byte| byte == b';').next().unwrap_or_default();
-        let letters: Vec<u8> = since_statement.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
+        let letters: Vec<u8> =
+            since_statement.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
         [&b"fallthr"[..], b"fallsthr", b"nobreak"].iter().any(|words| memchr::memmem::find(&letters, words).is_some())
     }
 
@@ -144,7 +167,11 @@ impl Walker<'_, '_, '_> {
             let truth = self.check.truth(condition);
             joined = joined.max(self.arm(truth, true, |walker| walker.statements(then)));
             self.flow = self.arm(truth, false, |_| ());
-            let [Stmt { kind: StmtKind::If { condition: next, then: first, otherwise: second }, .. }] = self.check.body.statements[otherwise] else { break };
+            let [Stmt { kind: StmtKind::If { condition: next, then: first, otherwise: second }, .. }] =
+                self.check.body.statements[otherwise]
+            else {
+                break;
+            };
             (condition, then, otherwise) = (next, first, second);
         }
         self.statements(otherwise);
@@ -185,7 +212,8 @@ impl Walker<'_, '_, '_> {
         match node.kind {
             ExprKind::Local(local) => self.read(local, node.span),
             ExprKind::AddressOf(object) => self.write(object),
-            ExprKind::Convert(object) if node.is(Class::VOID) && matches!(self.check[object].kind, ExprKind::Local(_)) => {}
+            ExprKind::Convert(object)
+                if node.is(Class::VOID) && matches!(self.check[object].kind, ExprKind::Local(_)) => {}
             ExprKind::Assign(target, value) => {
                 self.expression(value);
                 self.write(target);
@@ -196,7 +224,9 @@ impl Walker<'_, '_, '_> {
             }
             ExprKind::Conditional(condition, then, otherwise) => {
                 self.expression(condition);
-                self.flow = self.arm(None, true, |walker| walker.expression(then)).max(self.arm(None, false, |walker| walker.expression(otherwise)));
+                self.flow =
+                    self.arm(None, true, |walker| walker.expression(then))
+                        .max(self.arm(None, false, |walker| walker.expression(otherwise)));
             }
             ExprKind::Statements(list) => self.statements(list),
             _ => self.check.body.operands(expr).into_iter().for_each(|operand| self.expression(operand)),
@@ -209,7 +239,11 @@ impl Walker<'_, '_, '_> {
 
     fn halts(&self, kind: ExprKind) -> bool {
         match kind {
-            ExprKind::Call(callee, _) => self.check.body.direct_callee(callee).is_some_and(|entity| self.check.unit.entities[entity].has(Traits::NO_RETURN)),
+            ExprKind::Call(callee, _) => self
+                .check
+                .body
+                .direct_callee(callee)
+                .is_some_and(|entity| self.check.unit.entities[entity].has(Traits::NO_RETURN)),
             ExprKind::Intrinsic(intrinsic, _) => matches!(intrinsic, Intrinsic::Unreachable | Intrinsic::Trap),
             _ => false,
         }
@@ -226,7 +260,11 @@ impl Walker<'_, '_, '_> {
     fn read(&mut self, local: Local, span: Span) {
         if !self.is_skimming && self.flow != Flow::Dead && std::mem::take(&mut self.is_blank[local.as_u32() as usize]) {
             let info = &self.check.body.locals[local];
-            let warning = Diagnostic::warning(Warning::Uninitialized, span, format!("'{}' is used uninitialized", self.check.text(info.name)));
+            let warning = Diagnostic::warning(
+                Warning::Uninitialized,
+                span,
+                format!("'{}' is used uninitialized", self.check.text(info.name)),
+            );
             self.check.report(warning.note(info.span, "declared here, without a value"));
         }
     }

@@ -88,7 +88,9 @@ impl Scanner<'_> {
             b'%' | b'm' => return Ok(()),
             b'd' | b'i' | b'o' | b'u' | b'x' | b'X' | b'b' | b'B' => Wanted::Value(self.types.promote(length)),
             b'c' => Wanted::Value(Type::INT),
-            letter if b"aAeEfFgG".contains(&letter) => Wanted::Value(if length == Type::LLONG { Type::LDOUBLE } else { Type::DOUBLE }),
+            letter if b"aAeEfFgG".contains(&letter) => {
+                Wanted::Value(if length == Type::LLONG { Type::LDOUBLE } else { Type::DOUBLE })
+            }
             b's' => Wanted::Text(if length == Type::LONG { self.types.wchar_t } else { Type::CHAR }),
             b'p' => Wanted::AnyPointer,
             b'n' => Wanted::Output(length),
@@ -137,33 +139,57 @@ impl Checker<'_, '_> {
         let from = |position: u16| arguments.get(usize::from(position).checked_sub(1)?..);
         let (Some(&[string, ..]), Some(values)) = (from(format.string), from(format.first)) else { return };
         if let Some(text) = self.literal_text(string).map(<[u8]>::to_vec) {
-            self.check_format(format.style, &text[..memchr::memchr(0, &text).unwrap_or(text.len())], values, self[string].span);
+            self.check_format(
+                format.style,
+                &text[..memchr::memchr(0, &text).unwrap_or(text.len())],
+                values,
+                self[string].span,
+            );
         }
     }
 
     fn check_format(&mut self, style: FormatStyle, mut text: &[u8], values: &[Expr], span: Span) {
         let mut values = values.iter();
         while let Some(percent) = memchr::memchr(b'%', text) {
-            let mut scanner = Scanner { rest: &text[percent + 1..], types: self.types(), void_pointer: self.known.void_pointer, wanted: Vec::new() };
+            let mut scanner = Scanner {
+                rest: &text[percent + 1..],
+                types: self.types(),
+                void_pointer: self.known.void_pointer,
+                wanted: Vec::new(),
+            };
             let result = if style == FormatStyle::Printf { scanner.printf() } else { scanner.scanf() };
             let (end, wanted) = (text.len() - scanner.rest.len(), scanner.wanted);
             let conversion = text[percent..end].escape_ascii().to_string();
             match result {
                 Ok(()) => text = &text[end..],
                 Err(Fault::Unchecked) => return,
-                Err(Fault::Unfinished) => return self.warn(Warning::Format, span, ("the format ends inside '{}'", conversion)),
+                Err(Fault::Unfinished) => {
+                    return self.warn(Warning::Format, span, ("the format ends inside '{}'", conversion));
+                }
                 Err(Fault::Unknown(letter)) => {
-                    return self.warn(Warning::Format, span, ("unknown conversion type character '{}' in format", letter.escape_ascii().to_string()));
+                    return self.warn(
+                        Warning::Format,
+                        span,
+                        ("unknown conversion type character '{}' in format", letter.escape_ascii().to_string()),
+                    );
                 }
             }
             for wanted in wanted {
                 let expected = self.wanted_type(wanted);
                 let Some(&value) = values.next() else {
-                    return self.warn(Warning::Format, span, ("format '{}' expects a matching {} argument", conversion, expected));
+                    return self.warn(
+                        Warning::Format,
+                        span,
+                        ("format '{}' expects a matching {} argument", conversion, expected),
+                    );
                 };
                 if !self.suits(wanted, self[value].ty) {
                     let message = "format '{}' expects an argument of type {}, but this has type {}";
-                    self.warn(Warning::Format, self[value].span, (message, conversion.as_str(), expected, self[value].ty.unqualified()));
+                    self.warn(
+                        Warning::Format,
+                        self[value].span,
+                        (message, conversion.as_str(), expected, self[value].ty.unqualified()),
+                    );
                 }
             }
         }

@@ -25,6 +25,7 @@ impl Parser<'_, '_> {
     }
 
     /// asm = "asm" ("volatile" | "inline" | "goto")* "(" string (":" outputs (":" inputs (":" clobbers (":" labels)?)?)?)? ")"
+    #[inline(never)]
     pub(super) fn asm_statement(&mut self) -> Result<()> {
         let (span, mut asm, mut jumps) = (self.advance(), Asm::default(), false);
         while matches!(self.token.kind, TokenKind::Volatile | TokenKind::Inline | TokenKind::Goto) {

@@ -79,6 +79,7 @@ impl Parser<'_, '_> {
     }
 
     /// C17 6.7p2.
+    #[inline(never)]
     fn empty_declaration(&mut self, specifiers: &Specifiers) {
         let tag = self.check.types().tag(specifiers.ty).filter(|_| specifiers.origin == Origin::Tag);
         let declares_something = tag.is_some_and(|tag| tag.name.is_some() || tag.kind == crate::types::TagKind::Enum);
@@ -127,6 +128,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads the initialiser that gives the type to `auto` or `__auto_type`.
+    #[inline(never)]
     fn infer_type(&mut self, declarator: &mut Declarator, is_initialized: bool) -> Result<Expr> {
         if !is_initialized || !self.check.types().is(declarator.ty, Class::INTEGER) {
             return Err(self.check.error(declarator.span, "an inferred type needs a plain name and an initializer"));
@@ -166,6 +168,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads the initialiser, unless its `value` has been read already.
+    #[inline(never)]
     pub(super) fn static_initializer(&mut self, entity: Entity, value: Option<Expr>) -> Result<()> {
         let (ty, span) = (self.check.unit.entities[entity].ty, self.token.span);
         let mut state = Initialization::new(ty, true);
@@ -179,6 +182,7 @@ impl Parser<'_, '_> {
     }
 
     /// static-assertion = "_Static_assert" "(" constant-expression ("," string)? ")" ";"
+    #[inline(never)]
     pub(super) fn static_assertion(&mut self) -> Result<()> {
         let span = self.advance();
         let (condition, message) = self.in_parentheses(|parser| {
@@ -194,6 +198,7 @@ impl Parser<'_, '_> {
         self.expect_semicolon()
     }
 
+    #[inline(never)]
     fn function_definition(&mut self, mut declarator: Declarator, prototype: Prototype) -> Result<Function> {
         if !self.check.scopes.is_file_scope() {
             let help = "if this function is not meant to be nested, a '}' is missing before it";

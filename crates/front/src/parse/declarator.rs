@@ -151,6 +151,7 @@ impl Parser<'_, '_> {
     }
 
     /// Whether the current "(" encloses a declarator rather than parameters (C17 6.7.6.3p11).
+    #[inline(never)]
     fn opens_declarator(&mut self, position: Position) -> bool {
         let (mut next, mut skipped) = (self.peek(), 0);
         while next.kind == TokenKind::Attribute && position != Position::Named {
@@ -221,6 +222,7 @@ impl Parser<'_, '_> {
     }
 
     /// array = "[" ("static" | qualifier)* (assignment | "*")? "]"
+    #[inline(never)]
     fn array_suffix(&mut self, declarator: &mut Declarator) -> Result<Derivation> {
         let span = self.advance();
         let mut is_static = self.eat(TokenKind::Static);
@@ -293,6 +295,7 @@ impl Parser<'_, '_> {
         true
     }
 
+    #[inline(never)]
     fn identifier_list(&mut self) -> Result<bool> {
         loop {
             let (name, span) = self.expect_name()?;

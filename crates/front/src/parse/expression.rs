@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{NESTING_LIMIT, Parser};
 use crate::Result;
+use crate::check::scope::Meaning;
 use crate::tree::{BinaryOp, Expr, ExprKind, LogicalOp, NodeFlags, Part, Relation, UnaryOp};
 use crate::types::{Class, Type};
 
@@ -152,28 +153,41 @@ impl Parser<'_, '_> {
         Ok(self.check.after(setup, result))
     }
 
-    /// A cast expression (C17 6.5.4), with the commonest primary expressions first.
+    /// A cast expression (C17 6.5.4). Each of the commonest kinds has a small function of its own.
+    #[inline(always)]
     fn unary(&mut self) -> Result<Expr> {
-        let token = self.token;
-        let primary = match token.kind {
-            TokenKind::Identifier => {
-                self.advance();
-                match self.check.lookup(token.name()) {
-                    Some(meaning) => self.check.identifier(token.name(), meaning, token.span)?,
-                    None => self.unbound_name(token.name(), token.span)?,
-                }
-            }
-            TokenKind::SmallInt => {
-                self.advance();
-                self.check.node(ExprKind::Int(token.value.into()), Type::INT, token.span)
-            }
-            TokenKind::LeftParen => return self.parenthesized(),
-            _ => return self.nested(Self::other_unary),
+        match self.token.kind {
+            TokenKind::Identifier => self.named_operand(),
+            TokenKind::SmallInt => self.small_integer(),
+            TokenKind::LeftParen => self.parenthesized(),
+            _ => self.other_operand(),
+        }
+    }
+
+    #[inline(never)]
+    fn named_operand(&mut self) -> Result<Expr> {
+        let (name, span) = (self.token.name(), self.advance());
+        let primary = match self.check.lookup(name) {
+            Some(Meaning::Local(local)) => self.check.local(local, span),
+            Some(meaning) => self.check.identifier(name, meaning, span)?,
+            None => self.unbound_name(name, span)?,
         };
         self.postfix(primary)
     }
 
     #[inline(never)]
+    fn small_integer(&mut self) -> Result<Expr> {
+        let constant = self.check.node(ExprKind::Int(self.token.value.into()), Type::INT, self.token.span);
+        self.advance();
+        self.postfix(constant)
+    }
+
+    #[inline(never)]
+    fn other_operand(&mut self) -> Result<Expr> {
+        self.nested(Self::other_unary)
+    }
+
+    #[inline(always)]
     fn other_unary(&mut self) -> Result<Expr> {
         use TokenKind::*;
         let kind = self.token.kind;
@@ -201,6 +215,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn other_primary(&mut self) -> Result<Expr> {
         let (token, span) = (self.token, self.token.span);
         let primary = match token.kind {
@@ -238,7 +253,9 @@ impl Parser<'_, '_> {
     fn unbound_name(&mut self, name: Name, span: Span) -> Result<Expr> {
         match self.check.builtin_named(name) {
             Some(builtin) => self.nested(|parser| parser.builtin(builtin, name, span)),
-            None if self.check.text(name).starts_with("__builtin_") => Err(self.check.unsupported(span, ("the builtin {}", name))),
+            None if self.check.text(name).starts_with("__builtin_") => {
+                Err(self.check.unsupported(span, ("the builtin {}", name)))
+            }
             None if self.at(TokenKind::LeftParen) => Ok(self.check.implicit_function(name, span)),
             None => Err(self.check.undeclared(name, span)),
         }
@@ -340,6 +357,7 @@ impl Parser<'_, '_> {
     }
 
     /// `sizeof` and `_Alignof` (C17 6.5.3.4).
+    #[inline(never)]
     fn measure(&mut self) -> Result<Expr> {
         let (kind, span) = (self.token.kind, self.advance());
         if kind == TokenKind::Alignof {
@@ -376,6 +394,7 @@ impl Parser<'_, '_> {
     }
 
     /// generic-selection = "_Generic" "(" (assignment | type-name) ("," (type-name | "default") ":" assignment)+ ")"
+    #[inline(never)]
     fn generic_selection(&mut self) -> Result<Expr> {
         let span = self.advance();
         self.check.since(Standard::C11, span, "'_Generic'");

@@ -54,12 +54,12 @@ impl Parser<'_, '_> {
             }
             return self.braced_list(state, object);
         }
-        let (nodes, stores, lengths) = (self.check.body.nodes.len(), state.store_count(), self.check.body.locals.len());
+        let (nodes, locals) = (self.check.body.nodes.len(), self.check.body.locals.len());
         let value = self.assignment()?;
         self.check.initialize_element(state, braces, object, value)?;
-        if state.store_count() == stores
-            && self.check.body.locals.len() == lengths
-            && self.check.is_scalar_constant(value)
+        if self.check.is_scalar_constant(value)
+            && !state.holds_nodes_from(nodes)
+            && self.check.body.locals.len() == locals
         {
             self.check.body.nodes.truncate(nodes);
         }

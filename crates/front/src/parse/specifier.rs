@@ -271,6 +271,7 @@ impl Parser<'_, '_> {
         *storage |= new;
     }
 
+    #[inline(never)]
     fn base_type(&mut self, found: &mut Specifiers, words: &mut TypeWords) -> Result<()> {
         let (kind, span) = (self.token.kind, self.token.span);
         if let TokenKind::Struct | TokenKind::Union | TokenKind::Enum = kind {

@@ -62,6 +62,7 @@ impl Parser<'_, '_> {
     }
 
     /// Looks past the attributes that come next.
+    #[inline(never)]
     fn attributes_start_declaration(&mut self) -> bool {
         let mut open = i32::from(self.at(TokenKind::LeftBracket));
         for skipped in 0.. {
@@ -86,6 +87,7 @@ impl Parser<'_, '_> {
     }
 
     /// local-labels = "__label__" name ("," name)* ";"
+    #[inline(never)]
     fn local_labels(&mut self) -> Result<()> {
         let span = self.advance();
         self.check.pedantic(span, "ISO C forbids label declarations");
@@ -109,6 +111,7 @@ impl Parser<'_, '_> {
     }
 
     /// label = name ":" attributes | "case" constant-range ":" | "default" ":"
+    #[inline(never)]
     fn label(&mut self) -> Result<()> {
         let (token, span) = (self.token, self.advance());
         let range = if token.kind == TokenKind::Case { Some(self.constant_range()?) } else { None };
@@ -172,6 +175,7 @@ impl Parser<'_, '_> {
         self.check.error_with_help(self.token.span, "'else' without a previous 'if'", help)
     }
 
+    #[inline(never)]
     fn attributed_statement(&mut self) -> Result<()> {
         let (span, mut attributes) = (self.token.span, Attributes::default());
         self.attributes(&mut attributes)?;
@@ -254,6 +258,7 @@ impl Parser<'_, '_> {
     }
 
     /// if-statement = "if" condition statement ("else" "if" condition statement)* ("else" statement)?
+    #[inline(never)]
     fn if_statement(&mut self) -> Result<()> {
         let mut arms = SmallVec::<[(Span, Expr, List<Stmt>); 4]>::new();
         let mut otherwise = loop {
@@ -285,6 +290,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn switch_statement(&mut self) -> Result<()> {
         let span = self.advance();
         self.expect(TokenKind::LeftParen)?;
@@ -303,12 +309,14 @@ impl Parser<'_, '_> {
         body
     }
 
+    #[inline(never)]
     fn while_statement(&mut self) -> Result<()> {
         let (span, condition, body) = (self.advance(), self.condition()?, self.loop_body()?);
         self.check.emit(StmtKind::Loop { condition, step: None, body, tests_first: true }, span);
         Ok(())
     }
 
+    #[inline(never)]
     fn do_statement(&mut self) -> Result<()> {
         let (span, body) = (self.advance(), self.loop_body()?);
         self.expect(TokenKind::While)?;
@@ -318,6 +326,7 @@ impl Parser<'_, '_> {
     }
 
     /// for-statement = "for" "(" (declaration | expression? ";") expression? ";" expression? ")" statement
+    #[inline(never)]
     fn for_statement(&mut self) -> Result<()> {
         let span = self.advance();
         self.expect(TokenKind::LeftParen)?;
@@ -383,6 +392,7 @@ impl Parser<'_, '_> {
         self.check.emit(if is_break { StmtKind::Break } else { StmtKind::Continue }, span);
     }
 
+    #[inline(never)]
     fn goto_statement(&mut self) -> Result<()> {
         let span = self.advance();
         if self.eat(TokenKind::Star) {

@@ -18,6 +18,7 @@ impl Types {
         self.compatible(a.without(ignored), b.without(ignored))
     }
 
+    #[inline(never)]
     fn compatible_structure(&self, mut a: Type, mut b: Type) -> bool {
         loop {
             if a.qualifiers() != b.qualifiers() {
@@ -127,6 +128,7 @@ impl Types {
         if a == b { a } else { self.common_of_different(a, b) }
     }
 
+    #[inline(never)]
     fn common_of_different(&mut self, a: Type, b: Type) -> Type {
         let classes = self.class(a) | self.class(b);
         if classes.contains(Class::COMPLEX) {

@@ -7,6 +7,8 @@ mod compatible;
 mod display;
 mod record;
 
+use std::cell::Cell;
+
 use base::layout::{FloatFormat, Scalar, VaList};
 use base::{DataLayout, Name, Span};
 use bitflags::bitflags;
@@ -176,8 +178,8 @@ pub struct Types {
     parameters: Pool<Type>,
     tags: Vec<Tag>,
     members: Vec<Member>,
-    /// The name of each member again, densely, for searching.
-    member_names: Vec<Option<Name>>,
+    /// The member last found for each hash of a record and a name: a guess that saves a search.
+    recent_members: Box<[Cell<u32>; 2048]>,
     /// Variants made of a tagged type that was not complete yet.
     early_variants: Vec<Type>,
     pub size_t: Type,
@@ -194,7 +196,7 @@ impl Types {
             parameters: Pool::default(),
             tags: Vec::new(),
             members: Vec::new(),
-            member_names: Vec::new(),
+            recent_members: Box::new([const { Cell::new(0) }; _]),
             early_variants: Vec::new(),
             size_t: Type::at(ptrdiff_t.index() + 1),
             ptrdiff_t,
@@ -258,6 +260,13 @@ impl Types {
     #[inline]
     pub fn class(&self, ty: Type) -> Class {
         self.entry(ty).class
+    }
+
+    /// The class, and the size if the type is a scalar.
+    #[inline]
+    pub(crate) fn summary(&self, ty: Type) -> (Class, u8) {
+        let entry = self.entry(ty);
+        (entry.class, entry.size as u8)
     }
 
     /// Whether the type is in any of the given classes.
@@ -397,6 +406,7 @@ impl Types {
         }
     }
 
+    #[inline(never)]
     fn new_pointer(&mut self, target: Type) -> Type {
         let class = Class::POINTER | (self.class(target) & Class::VARIABLY_MODIFIED);
         let pointer = self.add_scalar(Kind::Pointer, target, class, self.layout.pointer);

@@ -159,19 +159,24 @@ impl Types {
     }
 
     /// Finds the member called `name`, or else the anonymous member that contains it, and its position.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_member(&self, record: Type, name: Name) -> Option<(MemberId, usize)> {
-        let tag = self.tag(record)?;
-        let names = &self.member_names[tag.first_member as usize..][..tag.member_count as usize];
-        let position =
-            names.iter().position(|&other| other == Some(name)).or_else(|| self.find_enclosing(record, name))?;
-        Some((MemberId::from_u32(tag.first_member + position as u32), position))
+        let &Tag { first_member, member_count, .. } = self.tag(record)?;
+        let recent =
+            &self.recent_members[(name.as_u32() ^ first_member.wrapping_mul(37)) as usize % self.recent_members.len()];
+        let is_own = recent.get().wrapping_sub(first_member) < member_count;
+        if !is_own || self.members[recent.get() as usize].name != Some(name) {
+            recent.set(first_member + self.search_members(record, name)? as u32);
+        }
+        Some((MemberId::from_u32(recent.get()), (recent.get() - first_member) as usize))
     }
 
-    fn find_enclosing(&self, record: Type, name: Name) -> Option<usize> {
-        self.members(record)
-            .iter()
-            .position(|member| member.name.is_none() && self.find_member(member.ty, name).is_some())
+    #[inline(never)]
+    fn search_members(&self, record: Type, name: Name) -> Option<usize> {
+        let holds = |member: &Member| {
+            member.name.map_or_else(|| self.search_members(member.ty, name).is_some(), |own| own == name)
+        };
+        self.members(record).iter().position(holds)
     }
 
     /// Calls `visit` with every name that can follow a `.`, those in anonymous members included.
@@ -209,7 +214,6 @@ impl Types {
             });
             let Field { name, ty, span, .. } = *field;
             self.members.push(Member { name, ty, span, offset: (start / 8) as u64, align: field_align, bits });
-            self.member_names.push(name);
         }
         let size = end_bit.div_ceil(8).next_multiple_of(align.into());
         if fields.iter().any(|field| field.width.is_some()) {
@@ -219,8 +223,12 @@ impl Types {
         let nested = fields.iter().filter(|field| self.is(field.ty, Class::AGGREGATE));
         self.deepen(ty, nested.map(|field| self.depth(field.ty)).max());
         let has_const_member = fields.iter().any(|field| self.is_read_only(field.ty));
-        let is_flexible = |field: &Field| self.kind(field.ty) == Kind::Array(Length::Unknown) || self.tag(field.ty).is_some_and(|tag| tag.has_flexible_array);
-        let has_flexible_array = if is_union { fields.iter().any(is_flexible) } else { fields.last().is_some_and(is_flexible) };
+        let is_flexible = |field: &Field| {
+            self.kind(field.ty) == Kind::Array(Length::Unknown)
+                || self.tag(field.ty).is_some_and(|tag| tag.has_flexible_array)
+        };
+        let has_flexible_array =
+            if is_union { fields.iter().any(is_flexible) } else { fields.last().is_some_and(is_flexible) };
         let tag = self.tag_mut(ty);
         (tag.first_member, tag.member_count) = (first as u32, fields.len() as u32);
         (tag.defined, tag.has_const_member, tag.has_flexible_array) = (true, has_const_member, has_flexible_array);

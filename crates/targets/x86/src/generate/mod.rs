@@ -126,6 +126,7 @@ impl Target for X86_64 {
                 selector.emit(memory::load(to, from, ty));
             }
             Binary(op, _, left, right) if ty.is_int() => integer::binary(selector, value, op, left, right),
+            Binary(op, _, left, right) if ty.is_vector() => float::packed(selector, value, op, left, right),
             Binary(op, _, left, right) => float::binary(selector, value, op, left, right),
             Unary(op, operand) if ty.is_int() && selector.function.ty(operand).is_int() => {
                 integer::unary(selector, value, op, operand)
