@@ -1,0 +1,4 @@
+//! The ARM instruction table, selection and ABI.
+
+pub mod inst;
+pub mod table;

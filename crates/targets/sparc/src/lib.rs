@@ -1,0 +1,4 @@
+//! The SPARC instruction table, selection and ABI.
+
+pub mod inst;
+pub mod table;
