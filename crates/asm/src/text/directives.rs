@@ -18,7 +18,7 @@ pub(super) fn symbol_directive(name: &[u8], parser: &mut Parser) -> Outcome<bool
         b".weak" => each_symbol(parser, |parser, symbol| parser.scope.symbol(symbol).binding = Binding::Weak),
         b".local" => each_symbol(parser, |parser, symbol| {
             parser.scope.symbol(symbol).binding = Binding::Local;
-            parser.scope.locals.push(symbol);
+            parser.scope.locals.insert(symbol);
         }),
         b".extern" => each_symbol(parser, |_, _| {}),
         b".hidden" => visibility(parser, elf::STV_HIDDEN),

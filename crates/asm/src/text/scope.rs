@@ -11,7 +11,7 @@ use base::Span;
 use hashbrown::HashTable;
 use link::elf;
 use link::model::{Binding, Place, Symbol};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Outcome;
 use super::expression::{Operator, Value};
@@ -100,7 +100,7 @@ pub(super) struct Scope<'a> {
     /// Each `.symver`: a symbol and its versioned name.
     pub versions: Vec<(u32, Vec<u8>)>,
     /// The symbols that `.local` has named.
-    pub locals: Vec<u32>,
+    pub locals: FxHashSet<u32>,
     names: HashTable<(u32, u64)>,
     operations: Vec<(Operator, Value, Value)>,
     /// For each numbered label, its last definition and its next.

@@ -158,7 +158,7 @@ impl Output {
         let align = parser.optional_constant()?.unwrap_or(size.next_power_of_two().min(16) as i64);
         let log2 = super::data::checked_alignment(align)?;
         parser.scope.check_undefined(number)?;
-        let is_local = is_local || parser.scope.locals.iter().rev().any(|&local| local == number);
+        let is_local = is_local || parser.scope.locals.contains(&number);
         let symbol = parser.scope.symbol(number);
         (symbol.kind, symbol.size) = (elf::STT_OBJECT, size);
         if !is_local {
