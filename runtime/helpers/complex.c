@@ -32,7 +32,8 @@
    that nothing is squared. */
 #define DIVIDE(T, W) \
     int is_steep = MAGNITUDE(c) < MAGNITUDE(d); \
-    W larger = is_steep ? d : c, smaller = is_steep ? c : d, ratio = smaller / larger, size = larger + smaller * ratio; \
+    W larger = is_steep ? d : c, smaller = is_steep ? c : d; \
+    W ratio = smaller / larger, size = larger + smaller * ratio; \
     T x = (is_steep ? a * ratio + b : a + b * ratio) / size, y = (is_steep ? b * ratio - a : b - a * ratio) / size; \
     if (IS_NAN(x) && IS_NAN(y)) { \
         T infinity = __builtin_inf(); \
@@ -54,4 +55,6 @@ _Complex long double __mulxc3(long double a, long double b, long double c, long 
 
 _Complex float __divsc3(float a, float b, float c, float d) { DIVIDE(float, double); }
 _Complex double __divdc3(double a, double b, double c, double d) { DIVIDE(double, long double); }
-_Complex long double __divxc3(long double a, long double b, long double c, long double d) { DIVIDE(long double, long double); }
+_Complex long double __divxc3(long double a, long double b, long double c, long double d) {
+    DIVIDE(long double, long double);
+}

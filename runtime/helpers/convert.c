@@ -7,7 +7,8 @@ static struct real from_signed(signed_wide value) { return normalised(value < 0,
 
 /* Cuts off the fraction. What C leaves undefined, a value that does not fit in `bits`, gives the nearest that does. */
 static wide to_integer(struct real value, int bits, int is_signed) {
-    wide largest = ~(wide)0 >> (128 - bits + is_signed), limit = !value.is_negative ? largest : is_signed ? largest + 1 : 0;
+    wide largest = ~(wide)0 >> (128 - bits + is_signed);
+    wide limit = !value.is_negative ? largest : is_signed ? largest + 1 : 0;
     if (value.kind == ZERO || (value.kind == FINITE && value.exponent < 0)) return 0;
     wide whole = value.kind == FINITE && value.exponent < 128 ? value.significand >> (127 - value.exponent) : 0;
     if (!whole || whole > limit) invalid(), whole = limit;

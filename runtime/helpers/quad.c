@@ -2,7 +2,9 @@
 
 #include "real.h"
 
-static int has_nan(struct real left, struct real right) { return left.kind == NOT_A_NUMBER || right.kind == NOT_A_NUMBER; }
+static int has_nan(struct real left, struct real right) {
+    return left.kind == NOT_A_NUMBER || right.kind == NOT_A_NUMBER;
+}
 
 static struct real either_nan(struct real left, struct real right) {
     if (right.kind == NOT_A_NUMBER) right = quietened(right);

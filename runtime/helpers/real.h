@@ -109,7 +109,9 @@ static inline wide pack(struct real value, struct format format) {
 
 static inline struct real from_single(float value) { return unpack((union bits){.single = value}.all, SINGLE); }
 static inline struct real from_double(double value) { return unpack((union bits){.twice = value}.all, DOUBLE); }
-static inline struct real from_extended(long double value) { return unpack((union bits){.extended = value}.all, EXTENDED); }
+static inline struct real from_extended(long double value) {
+    return unpack((union bits){.extended = value}.all, EXTENDED);
+}
 static inline struct real from_quad(_Float128 value) { return unpack((union bits){.quad = value}.all, QUAD); }
 static inline float to_single(struct real value) { return (union bits){pack(value, SINGLE)}.single; }
 static inline double to_double(struct real value) { return (union bits){pack(value, DOUBLE)}.twice; }

@@ -1,9 +1,6 @@
 //! Gathers input sections into output sections, and gives everything an address and a place in the file.
-//!
-//! The image has three parts: what is only read, then code, then what is written. The last starts with the sections
-//! that the loader makes read-only when it has relocated them.
 
-use object::elf::{self, ProgramFlags, SectionFlags};
+use object::elf;
 use object::write::elf::{ProgramHeader, SectionHeader};
 use rustc_hash::FxHashMap;
 
@@ -16,13 +13,13 @@ use crate::model::{FAMILIES, Section, is_in_family};
 
 pub(super) const LARGEST_ADDRESS: u64 = 1 << 47;
 const LARGEST_FILE: u64 = 1 << 35;
-const STACK_NOTE: &[u8] = b".note.GNU-stack";
+pub(super) const STACK_NOTE: &[u8] = b".note.GNU-stack";
 /// The priority of a constructor that has none.
 const LAST_PRIORITY: u32 = 1 << 16;
 
 /// The order of the output sections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+pub(super) enum Rank {
     Interpreter,
     Note,
     ReadOnly,
@@ -40,7 +37,7 @@ pub(super) struct OutputSection {
     pub name: Vec<u8>,
     pub header: SectionHeader,
     pub members: Vec<SectionId>,
-    rank: Rank,
+    pub rank: Rank,
 }
 
 #[derive(Default)]
@@ -68,11 +65,6 @@ fn priority(name: &[u8]) -> u32 {
     number.map_or(LAST_PRIORITY, |number| if counts_down { u16::MAX - number } else { number }.into())
 }
 
-fn permissions(flags: SectionFlags) -> ProgramFlags {
-    let when = |flag, permission| if flags.contains(flag) { permission } else { ProgramFlags(0) };
-    elf::PF_R | when(elf::SHF_WRITE, elf::PF_W) | when(elf::SHF_EXECINSTR, elf::PF_X)
-}
-
 impl OutputSection {
     fn new(name: &[u8], first: &Section) -> Self {
         let sh_type = match name {
@@ -94,71 +86,36 @@ impl OutputSection {
         {
             (header.sh_entsize, header.sh_flags) = (0, header.sh_flags.without(elf::SHF_MERGE | elf::SHF_STRINGS));
         }
-        if header.sh_type == elf::SHT_NOBITS
-            && (section.kind != elf::SHT_NOBITS || permissions(header.sh_flags) != elf::PF_R | elf::PF_W)
-        {
+        let is_plain_data = header.sh_flags.contains(elf::SHF_WRITE) && !header.sh_flags.contains(elf::SHF_EXECINSTR);
+        if header.sh_type == elf::SHT_NOBITS && (section.kind != elf::SHT_NOBITS || !is_plain_data) {
             header.sh_type = elf::SHT_PROGBITS;
         }
         self.members.push(id);
     }
 
     fn find_rank(&self, binds_now: bool) -> Rank {
-        let SectionHeader { sh_type, sh_flags, .. } = self.header;
-        let (is_zeros, is_written) = (sh_type == elf::SHT_NOBITS, sh_flags.contains(elf::SHF_WRITE));
+        let (kind, has) = (self.header.sh_type, |flag| self.header.sh_flags.contains(flag));
         match &self.name[..] {
-            _ if !sh_flags.contains(elf::SHF_ALLOC) => Rank::Unloaded,
-            _ if sh_flags.contains(elf::SHF_EXECINSTR) => {
-                if is_written {
-                    Rank::WritableCode
-                } else {
-                    Rank::Code
-                }
-            }
-            _ if sh_flags.contains(elf::SHF_TLS) => {
-                if is_zeros {
-                    Rank::ThreadZeros
-                } else {
-                    Rank::ThreadData
-                }
-            }
+            _ if !has(elf::SHF_ALLOC) => Rank::Unloaded,
+            _ if has(elf::SHF_EXECINSTR | elf::SHF_WRITE) => Rank::WritableCode,
+            _ if has(elf::SHF_EXECINSTR) => Rank::Code,
+            _ if has(elf::SHF_TLS) && kind == elf::SHT_NOBITS => Rank::ThreadZeros,
+            _ if has(elf::SHF_TLS) => Rank::ThreadData,
             b".interp" => Rank::Interpreter,
-            _ if !is_written => {
-                if sh_type == elf::SHT_NOTE {
-                    Rank::Note
-                } else {
-                    Rank::ReadOnly
-                }
-            }
+            _ if !has(elf::SHF_WRITE) && kind == elf::SHT_NOTE => Rank::Note,
+            _ if !has(elf::SHF_WRITE) => Rank::ReadOnly,
             b".preinit_array" | b".init_array" | b".fini_array" | b".data.rel.ro" | b".dynamic" | b".got" => {
                 Rank::Protected
             }
             b".got.plt" if binds_now => Rank::Protected,
-            _ if is_zeros => Rank::Zeros,
+            _ if kind == elf::SHT_NOBITS => Rank::Zeros,
             _ => Rank::Data,
         }
     }
 
-    fn end(&self) -> u64 {
+    pub fn end(&self) -> u64 {
         self.header.sh_addr + self.header.sh_size
     }
-}
-
-/// A segment over consecutive sections.
-fn covering(p_type: elf::ProgramType, sections: &[&OutputSection]) -> Option<ProgramHeader> {
-    let first = &sections.first()?.header;
-    let size = |sections: &mut dyn Iterator<Item = &&OutputSection>| {
-        sections.map(|it| it.end() - first.sh_addr).max().unwrap_or(0)
-    };
-    Some(ProgramHeader {
-        p_type,
-        p_flags: if p_type == elf::PT_DYNAMIC { permissions(first.sh_flags) } else { elf::PF_R },
-        p_offset: first.sh_offset,
-        p_vaddr: first.sh_addr,
-        p_paddr: first.sh_addr,
-        p_filesz: size(&mut sections.iter().filter(|it| it.header.sh_type != elf::SHT_NOBITS)),
-        p_memsz: size(&mut sections.iter()),
-        p_align: first.sh_addralign,
-    })
 }
 
 impl Layout {
@@ -166,57 +123,13 @@ impl Layout {
         self.sections.iter().find(|section| section.name == name)
     }
 
-    fn ranked(&self, ranks: std::ops::RangeInclusive<Rank>) -> Vec<&OutputSection> {
+    pub fn ranked(&self, ranks: std::ops::RangeInclusive<Rank>) -> Vec<&OutputSection> {
         self.sections.iter().filter(|section| ranks.contains(&section.rank)).collect()
     }
 
     /// The end of the last loaded section up to this rank.
     fn end_of(&self, rank: Rank) -> u64 {
         self.ranked(Rank::Interpreter..=rank).iter().map(|section| section.end()).max().unwrap_or(0)
-    }
-
-    /// Places the sections after `headers` bytes, and returns the segments that load them.
-    fn place(&mut self, base: u64, headers: u64, page: u64) -> Vec<ProgramHeader> {
-        let p_align = self
-            .ranked(Rank::Interpreter..=Rank::WritableCode)
-            .iter()
-            .map(|it| it.header.sh_addralign)
-            .fold(page, u64::max);
-        let segment = |p_flags, p_offset, p_vaddr, size| {
-            let (p_type, p_paddr) = (elf::PT_LOAD, p_vaddr);
-            ProgramHeader { p_type, p_flags, p_offset, p_vaddr, p_paddr, p_filesz: size, p_memsz: size, p_align }
-        };
-        let mut loads = vec![segment(elf::PF_R, 0, base.next_multiple_of(p_align), headers)];
-        let last_protected =
-            self.sections.iter().rposition(|it| (Rank::ThreadData..=Rank::Protected).contains(&it.rank));
-        self.file_size = headers;
-        for (index, OutputSection { header, rank, .. }) in self.sections.iter_mut().enumerate() {
-            if *rank == Rank::Unloaded {
-                header.sh_offset = self.file_size.next_multiple_of(header.sh_addralign);
-                self.file_size = header.sh_offset + header.sh_size;
-                continue;
-            }
-            let (last, flags) = (loads.last().expect("the headers have one"), permissions(header.sh_flags));
-            if flags != last.p_flags {
-                // Data before the code must not become executable by sharing its page.
-                let offset = self.file_size.next_multiple_of(if flags.contains(elf::PF_X) { page } else { 16 });
-                let address = (last.p_vaddr + last.p_memsz).next_multiple_of(p_align) + offset % p_align;
-                loads.push(segment(flags, offset, address, 0));
-            }
-            let load = loads.last_mut().expect("the headers have one");
-            header.sh_addr = (load.p_vaddr + load.p_memsz).next_multiple_of(header.sh_addralign);
-            header.sh_offset = load.p_offset + (header.sh_addr - load.p_vaddr);
-            // Each thread's zeros are elsewhere; here they take no room.
-            let mut end = header.sh_addr + if *rank == Rank::ThreadZeros { 0 } else { header.sh_size };
-            if Some(index) == last_protected {
-                end = end.next_multiple_of(page);
-            }
-            load.p_memsz = end - load.p_vaddr;
-            if *rank != Rank::Zeros {
-                (load.p_filesz, self.file_size) = (load.p_memsz, load.p_offset + load.p_memsz);
-            }
-        }
-        loads
     }
 }
 
@@ -292,59 +205,6 @@ impl Linker<'_> {
                 thread_local.map(|it| it.header.sh_addralign).fold(first.header.sh_addralign, u64::max);
         }
         self.layout.sections = sections;
-    }
-
-    fn segments(&mut self, headers: u64) -> Vec<ProgramHeader> {
-        let (options, encoder) = (self.options, self.machine.encoder());
-        let base =
-            options.image_base.unwrap_or(if options.is_position_independent() { 0 } else { self.machine.image_base });
-        let page = options.page_size.unwrap_or(self.machine.page_size);
-        let loads = self.layout.place(base, headers, page);
-        let layout = &self.layout;
-        let over = |kind, name: &[u8]| covering(kind, &[layout.named(name)?]);
-        let (p_offset, size) = (encoder.file_header_size(), headers.saturating_sub(encoder.file_header_size()));
-        let (p_vaddr, p_align) = (loads[0].p_vaddr + p_offset, encoder.address_size());
-        let table = ProgramHeader {
-            p_type: elf::PT_PHDR,
-            p_offset,
-            p_vaddr,
-            p_paddr: p_vaddr,
-            p_filesz: size,
-            p_memsz: size,
-            p_align,
-            ..loads[0].clone()
-        };
-        let mut segments: Vec<_> = [table].into_iter().chain(over(elf::PT_INTERP, b".interp")).chain(loads).collect();
-        segments.extend(over(elf::PT_DYNAMIC, b".dynamic"));
-        segments
-            .extend(layout.ranked(Rank::Note..=Rank::Note).chunks(1).filter_map(|note| covering(elf::PT_NOTE, note)));
-        segments.extend(covering(elf::PT_TLS, &layout.ranked(Rank::ThreadData..=Rank::ThreadZeros)));
-        segments.extend(over(elf::PT_GNU_EH_FRAME, b".eh_frame_hdr"));
-        let is_asked =
-            || self.live_sections().any(|(_, it)| *it.name == *STACK_NOTE && it.flags.contains(elf::SHF_EXECINSTR));
-        let p_flags = elf::PF_R
-            | elf::PF_W
-            | if options.executable_stack.unwrap_or_else(is_asked) { elf::PF_X } else { ProgramFlags(0) };
-        let (p_type, p_memsz) = (elf::PT_GNU_STACK, options.stack_size);
-        segments.push(ProgramHeader {
-            p_type,
-            p_flags,
-            p_offset: 0,
-            p_vaddr: 0,
-            p_paddr: 0,
-            p_filesz: 0,
-            p_memsz,
-            p_align: 16,
-        });
-        let protected = layout.ranked(Rank::ThreadData..=Rank::Protected);
-        if let Some((segment, last)) =
-            covering(elf::PT_GNU_RELRO, &protected).zip(protected.last()).filter(|_| !options.no_relro)
-        {
-            let end = if last.rank == Rank::ThreadZeros { last.header.sh_addr } else { last.end() };
-            let size = end.next_multiple_of(page) - segment.p_vaddr;
-            segments.push(ProgramHeader { p_filesz: size, p_memsz: size, p_align: 1, ..segment });
-        }
-        segments
     }
 
     fn locate_thread_data(&mut self) {

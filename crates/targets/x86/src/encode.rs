@@ -211,7 +211,9 @@ pub(crate) fn encode_quickly(inst: &Inst, form: &Form, code: &mut Code) {
     macro_rules! by_shape {
         ($($index:literal)*) => {
             match form.common_shape {
-                $($index if is_plain(inst, Shape::COMMON[$index]) => encode_shape(inst, form, Shape::COMMON[$index], true, Mode::Bits64, code),)*
+                $($index if is_plain(inst, Shape::COMMON[$index]) => {
+                    encode_shape(inst, form, Shape::COMMON[$index], true, Mode::Bits64, code)
+                })*
                 _ => encode(inst, form, Mode::Bits64, code),
             }
         };

@@ -117,7 +117,8 @@ impl X86 {
         Ok(Mem { disp: value.offset as i32, anchor: value.anchor, modifier: modifier(value), ..mem })
     }
 
-    /// operand = "$" expression | "*"? (register | (segment ":")? expression? ("(" base? ("," index ("," scale)?)? ")")?)
+    /// operand = "$" expression | "*"? (register | address)
+    /// address = (segment ":")? expression? ("(" base? ("," index ("," scale)?)? ")")?
     fn att_operand(self, op: Op, parser: &mut Parser) -> Result<Operand, String> {
         if parser.eat(b'$') {
             return Ok(plain(Written::Immediate(parser.expression()?)));

@@ -2,7 +2,8 @@
 //!
 //! A form is written as the processor manuals write it, and digested at compile time into the fields that the encoder
 //! reads. Choosing one costs a single AND: each operand of an instruction falls in exactly one [`class`], the
-//! instruction's *signature* has one bit for each of these, its size and the mode, and a form lists the bits it rejects.
+//! instruction's *signature* has one bit for each of these, its size and the mode, and a form lists the bits
+//! that it rejects.
 
 use crate::inst::{Mode, Size};
 

@@ -162,3 +162,24 @@ fn mistakes_are_refused_at_their_line() {
         assert!(!project.path("out.o").exists());
     }
 }
+
+/// Every statement of the inputs, with each character in turn replaced by something awkward.
+#[test]
+fn a_typing_mistake_is_never_a_crash() {
+    let project = Project::new(&[]);
+    let inputs =
+        [include_str!("inputs/directives.s"), include_str!("inputs/macros.s"), include_str!("inputs/instructions.s")];
+    let (mut accepted, mut refused) = (0, 0);
+    for line in inputs.iter().flat_map(|text| text.lines()).map(str::trim) {
+        for position in 0..=line.len() {
+            for typo in ["", "-", "\"", "'", "\\", "(", ",", ".", "@", "[", " 0x7fffffffffffffff", "-(1<<63)", "\0"] {
+                let typed = [&line[..position], typo, line.get(position + 1..).unwrap_or("")].concat();
+                for syntax in ["", ".intel_syntax noprefix"] {
+                    let text = format!("{syntax}\ntable: start: code: nop\n{typed}\ncode_end: table_end:");
+                    *if project.accepts(&text) { &mut accepted } else { &mut refused } += 1;
+                }
+            }
+        }
+    }
+    assert!(accepted > 1000 && refused > 1000);
+}

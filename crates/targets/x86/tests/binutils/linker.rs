@@ -165,7 +165,8 @@ fn common_weak_and_section_symbols() {
         void fill(void);
         int main(void) {
             fill();
-            printf("%d %d %d %d\n", shared[3], choice, (int)(__stop_list - __start_list), &etext < shared && shared < &end);
+            printf("%d %d %d %d\n", shared[3], choice, (int)(__stop_list - __start_list),
+                   &etext < shared && shared < &end);
         }"#;
     let second = r#"
         __attribute__((common)) char shared[4096];
@@ -181,7 +182,10 @@ fn the_unwinder_finds_every_function() {
         #include <execinfo.h>
         #include <stdio.h>
         int unused(int n) { return n + 1; }
-        __attribute__((noinline)) int depth(int n) { void *frames[32]; return n ? depth(n - 1) + 100 : backtrace(frames, 32); }
+        __attribute__((noinline)) int depth(int n) {
+            void *frames[32];
+            return n ? depth(n - 1) + 100 : backtrace(frames, 32);
+        }
         int main(void) { printf("%d\n", depth(5) - depth(0)); }"#;
     in_every_kind_of_program(&[("main.c", source)], "505\n");
 }

@@ -70,6 +70,12 @@ impl Project {
         host.1
     }
 
+    /// Whether our assembler makes an object of the text.
+    pub fn accepts(&self, text: &str) -> bool {
+        let isa = X86::new(Mode::Bits64, Syntax::Att);
+        asm::assemble(isa, text.as_bytes(), Span(1), &mut Collector(self, Vec::new())).is_some()
+    }
+
     /// Runs our linker on GNU ld's arguments, and writes its output.
     pub fn link(&self, mode: Mode, arguments: &str) -> Linked {
         let words = arguments.split_whitespace().map(|word| Argument::Word(word.into()));
