@@ -7,6 +7,8 @@
 //! Branches start short and only grow, so passes end. Real code settles in two or three; a chain of branches that
 //! each push the next out of reach is cut off by making the rest long, which keeps the time linear.
 
+use std::ops::Range;
+
 use link::elf::RelocationType;
 
 use crate::{Anchor, Facts};
@@ -198,6 +200,17 @@ impl Code {
         }));
     }
 
+    /// Most stretches between branches are short, and one move of a fixed size is cheaper than a call to copy them.
+    #[inline(always)]
+    fn copy(&self, range: Range<usize>, out: &mut Vec<u8>) {
+        let end = out.len() + range.len();
+        match self.bytes[range.start..].first_chunk::<64>() {
+            Some(chunk) if range.len() <= chunk.len() => out.extend_from_slice(chunk),
+            _ => out.extend_from_slice(&self.bytes[range]),
+        }
+        out.truncate(end);
+    }
+
     /// Appends the relaxed code to `out`. `refer` gets each field that is still open, with its address, and `space`
     /// each space's tag and size.
     #[inline]
@@ -211,7 +224,7 @@ impl Code {
         self.references.iter().for_each(|&reference| refer(self.address(reference.position), reference));
         let mut copied = 0;
         for (index, &(offset, gap)) in self.gaps.iter().enumerate() {
-            out.extend_from_slice(&self.bytes[copied..offset as usize]);
+            self.copy(copied..offset as usize, out);
             copied = offset as usize;
             let size = self.shifts[index + 1] - self.shifts[index];
             match gap {

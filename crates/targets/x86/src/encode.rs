@@ -5,8 +5,8 @@ use link::elf;
 
 use crate::inst::{Inst, Mem, Mode, Modifier, Operand, Prefix, RIP, Segment, Size, xmm};
 use crate::machine::{FieldUse, relocation};
-use crate::table::form::{Form, Immediate, NOWHERE, Shape, WAIT};
-use crate::table::{Op, tabulate};
+use crate::table::form::{Form, Immediate, NOWHERE, Shape, WAIT, class};
+use crate::table::{Op, form_for, tabulate};
 
 pub(crate) const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
 const OPERAND_SIZE_PREFIX: u8 = 0x66;
@@ -27,7 +27,7 @@ static NUMBERS: [u8; 256] = tabulate!(256, |reg| match reg {
     _ => reg as u8 % 16,
 });
 
-#[inline]
+#[inline(always)]
 fn number(reg: Reg) -> u8 {
     NUMBERS[reg.0 as u8 as usize]
 }
@@ -193,21 +193,40 @@ fn is_plain(Inst { prefix, mem, imm, .. }: &Inst, shape: Shape) -> bool {
     *prefix as u8 | of_address == 0 && !(shape.has_immediate && imm.modifier == Modifier::TlsGd) && !shape.waits
 }
 
-/// Adds a jump as a branch that can be relaxed, if it is one.
+/// Adds a jump as a branch that can be relaxed. Returns whether the instruction was one.
 #[inline(always)]
-fn branch(inst: &Inst, form: &Form, code: &mut Code) -> bool {
-    let imm = &inst.imm;
-    let is_relaxed =
-        matches!(form.immediate, Some(Immediate::Relaxed)) && imm.modifier == Modifier::None && imm.value == 0;
+pub(crate) fn encode_branch(inst: &Inst, code: &mut Code) -> bool {
+    let is_direct = matches!(inst.op, Op::Jmp | Op::Jcc) && inst.operands[0] == Operand::IMM;
+    let is_relaxed = is_direct && inst.imm.modifier == Modifier::None && inst.imm.value == 0;
     if is_relaxed {
-        code.branch(if form.shape.is_conditional { inst.cond as u8 } else { UNCONDITIONAL }, imm.anchor);
+        code.branch(if inst.op == Op::Jcc { inst.cond as u8 } else { UNCONDITIONAL }, inst.imm.anchor);
     }
     is_relaxed
 }
 
-/// [`encode`] for 64-bit mode. With the shape as a constant, most of the general routine folds away.
+/// Moves of a general register are half of all compiled code, so they skip the search of the table: with the form as a
+/// constant, little of the general routine is left. Returns whether the instruction was one.
 #[inline(always)]
-pub(crate) fn encode_quickly(inst: &Inst, form: &Form, code: &mut Code) {
+pub(crate) fn encode_move(inst: &Inst, code: &mut Code) -> bool {
+    const LOAD: Form = form_for(Op::Mov, class::GENERAL, class::MEMORY);
+    const STORE: Form = form_for(Op::Mov, class::GENERAL | class::MEMORY, class::GENERAL);
+    if inst.op != Op::Mov || !matches!(inst.size, Size::Dword | Size::Qword) || !is_plain(inst, LOAD.shape) {
+        return false;
+    }
+    match inst.operands {
+        [Operand(Reg(0..16)), Operand::MEM, _] => encode_shape(inst, &LOAD, LOAD.shape, true, Mode::Bits64, code),
+        [Operand::MEM, Operand(Reg(0..16)), _] => encode_shape(inst, &STORE, STORE.shape, true, Mode::Bits64, code),
+        [Operand(Reg(0..16)), Operand(Reg(0..16)), _] => {
+            encode_shape(inst, &STORE, STORE.shape, true, Mode::Bits64, code)
+        }
+        _ => return false,
+    }
+    true
+}
+
+/// [`encode`] for 64-bit mode, with a copy of the routine for each common shape.
+#[inline(always)]
+pub(crate) fn encode_by_shape(inst: &Inst, form: &Form, code: &mut Code) {
     macro_rules! by_shape {
         ($($index:literal)*) => {
             match form.common_shape {
@@ -218,19 +237,18 @@ pub(crate) fn encode_quickly(inst: &Inst, form: &Form, code: &mut Code) {
             }
         };
     }
-    by_shape!(0 1 2 3 4 5 6 7);
+    by_shape!(0 1 2 3 4 5 6);
 }
 
 #[inline(never)]
 pub(crate) fn encode(inst: &Inst, form: &Form, mode: Mode, code: &mut Code) {
-    encode_shape(inst, form, form.shape, is_plain(inst, form.shape), mode, code);
+    if !encode_branch(inst, code) {
+        encode_shape(inst, form, form.shape, is_plain(inst, form.shape), mode, code);
+    }
 }
 
 #[inline(always)]
 fn encode_shape(inst: &Inst, form: &Form, shape: Shape, is_plain: bool, mode: Mode, code: &mut Code) {
-    if shape.has_immediate && shape.rm_at.min(shape.opcode_at) == NOWHERE && branch(inst, form, code) {
-        return;
-    }
     let (imm, mem, size, rex) = (&inst.imm, &inst.mem, 1 << inst.size as u8, rex(inst, form, shape));
     let mut bytes = Bytes { window: code.window(), length: 0 };
     if !is_plain {

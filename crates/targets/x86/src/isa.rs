@@ -4,7 +4,7 @@ use asm::{Anchor, Branch, BranchForm, Cfi, Code, Facts, FrameFacts, Isa, Parser}
 use link::elf::{self, RelocationType};
 use link::fixup::{Field, Range};
 
-use crate::encode::{UNCONDITIONAL, encode, encode_quickly};
+use crate::encode::{UNCONDITIONAL, encode, encode_branch, encode_by_shape, encode_move};
 use crate::inst::{Inst, Mode, Operand, RIP, st, xmm};
 use crate::machine::{FieldUse, I386, X86_64, relocation};
 use crate::spelling::{MODIFIER_NAMES, MODIFIERS, Syntax, is_intel_keyword};
@@ -86,6 +86,11 @@ impl X86 {
 }
 
 #[inline(never)]
+fn encode_64(inst: &Inst, code: &mut Code) {
+    encode_by_shape(inst, X86::new(Mode::Bits64, Syntax::Att).form_of(inst), code);
+}
+
+#[inline(never)]
 fn encode_32(inst: &Inst, code: &mut Code) {
     encode(inst, X86::new(Mode::Bits32, Syntax::Att).form_of(inst), Mode::Bits32, code);
 }
@@ -103,11 +108,12 @@ impl Isa for X86 {
         if self.mode == Mode::Bits64 { &FACTS_64 } else { &FACTS_32 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode(&self, inst: &Inst, code: &mut Code) {
         debug_assert_eq!(crate::check::check(inst, self.form_of(inst), self.mode), Ok(()), "{inst:?}");
         match self.mode {
-            Mode::Bits64 => encode_quickly(inst, X86 { mode: Mode::Bits64, ..*self }.form_of(inst), code),
+            Mode::Bits64 if encode_move(inst, code) || encode_branch(inst, code) => {}
+            Mode::Bits64 => encode_64(inst, code),
             Mode::Bits32 => encode_32(inst, code),
         }
     }

@@ -194,14 +194,13 @@ impl Shape {
     };
 
     /// Nearly all compiled code has one of these, so the encoder has a copy of itself for each.
-    pub const COMMON: [Shape; 8] = [
+    pub const COMMON: [Shape; 7] = [
         Shape { rm_at: 0, reg_at: 1, ..Shape::BARE },
         Shape { reg_at: 0, rm_at: 1, ..Shape::BARE },
         Shape { rm_at: 0, has_immediate: true, ..Shape::BARE },
         Shape { opcode_at: 0, has_immediate: true, ..Shape::BARE },
         Shape { opcode_at: 0, ..Shape::BARE },
         Shape { has_immediate: true, ..Shape::BARE },
-        Shape { has_immediate: true, is_conditional: true, ..Shape::BARE },
         Shape::BARE,
     ];
 

@@ -156,6 +156,17 @@ impl Op {
     }
 }
 
+/// The form that 64-bit mode chooses for two operands of these classes at 32 and at 64 bits, as a constant.
+pub(crate) const fn form_for(op: Op, first: u32, second: u32) -> Form {
+    let sizes = 1 << Size::Dword as u8 | 1 << Size::Qword as u8;
+    let signature = signature([first, second, class::ABSENT], sizes, 1 << Mode::Bits64 as u8);
+    let (forms, mut index) = (&ENTRIES[op as usize].forms.list, 0);
+    while forms[index].rejects & signature != 0 {
+        index += 1;
+    }
+    forms[index]
+}
+
 impl Inst {
     /// What the instruction does with each of its written operands.
     ///
