@@ -20,6 +20,8 @@ macro_rules! embedded {
 embedded! { "<vitric>":
     "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
     "stdint.h" "stdnoreturn.h"
+    "cpuid.h" "emmintrin.h" "immintrin.h" "mm_malloc.h" "nmmintrin.h" "pmmintrin.h" "popcntintrin.h" "simd-support.h"
+    "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
 }
 
 const COMMON: [&str; 16] = [

@@ -41,6 +41,7 @@ const MEMBERS: &[Member] = members! {
     "divide.c": "__divmodti4 __divti3 __modti3 __udivmodti4 __udivti3 __umodti3",
     "library_handle.c": "__dso_handle",
     "power.c": "__powidf2 __powisf2 __powixf2",
+    "processor.c": "__cpu_indicator_init __cpu_model",
     "quad.c": "__addtf3 __divtf3 __eqtf2 __getf2 __gttf2 __letf2 __lttf2 __multf3 __negtf2 __netf2 __subtf3 \
         __unordtf2",
     "real.h": "",

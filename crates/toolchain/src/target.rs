@@ -45,6 +45,8 @@ pub struct Facts {
     pub triple: &'static str,
     pub layout: DataLayout,
     pub(crate) macros: &'static [(&'static str, &'static str)],
+    /// Options, and the macros that each of them defines.
+    extensions: &'static [(&'static str, &'static [&'static str])],
     pub(crate) include_dirs: &'static [&'static str],
     pub(crate) library_dirs: &'static [&'static str],
 }
@@ -52,13 +54,14 @@ pub struct Facts {
 const X86_64: Facts = Facts {
     triple: "x86_64-linux-gnu",
     layout: DataLayout::LP64,
-    // `__SSE2__` and its kin promise intrinsics headers, so they are left out.
     macros: &[
         ("__x86_64__", "1"),
         ("__x86_64", "1"),
         ("__amd64__", "1"),
         ("__amd64", "1"),
         ("__code_model_small__", "1"),
+        ("__SSE__", "1"),
+        ("__SSE2__", "1"),
         ("__SSE_MATH__", "1"),
         ("__SSE2_MATH__", "1"),
         ("__SIZEOF_FLOAT80__", "16"),
@@ -75,6 +78,36 @@ const X86_64: Facts = Facts {
         ("__unix__", "1"),
         ("__unix", "1"),
         ("unix", "1"),
+    ],
+    extensions: &[
+        ("-msse3 -march=nocona", &["__SSE3__"]),
+        ("-mssse3 -march=core2", &["__SSE3__", "__SSSE3__"]),
+        ("-msse4.1", &["__SSE3__", "__SSSE3__", "__SSE4_1__"]),
+        (
+            "-msse4 -msse4.2 -march=x86-64-v2 -march=nehalem",
+            &["__SSE3__", "__SSSE3__", "__SSE4_1__", "__SSE4_2__", "__POPCNT__", "__CRC32__"],
+        ),
+        (
+            "-march=x86-64-v3 -march=x86-64-v4 -march=haswell",
+            &[
+                "__SSE3__",
+                "__SSSE3__",
+                "__SSE4_1__",
+                "__SSE4_2__",
+                "__POPCNT__",
+                "__CRC32__",
+                "__BMI__",
+                "__BMI2__",
+                "__LZCNT__",
+            ],
+        ),
+        ("-maes", &["__AES__"]),
+        ("-mbmi", &["__BMI__"]),
+        ("-mbmi2", &["__BMI2__"]),
+        ("-mcrc32", &["__CRC32__"]),
+        ("-mlzcnt", &["__LZCNT__"]),
+        ("-mpclmul", &["__PCLMUL__"]),
+        ("-mpopcnt", &["__POPCNT__"]),
     ],
     include_dirs: &["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"],
     library_dirs: &[
@@ -96,6 +129,15 @@ impl Target {
             _ if name.starts_with("x86_64-") && name.contains("linux") => Some(Target::X86_64),
             _ => None,
         }
+    }
+
+    /// The macros that an `-m` option defines, if it turns on instructions that we have intrinsics for.
+    pub fn extension_macros(self, option: &str) -> Option<&'static [&'static str]> {
+        self.facts()
+            .extensions
+            .iter()
+            .find(|(options, _)| options.split(' ').any(|known| known == option))
+            .map(|row| row.1)
     }
 
     pub fn facts(self) -> &'static Facts {

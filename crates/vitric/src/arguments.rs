@@ -175,6 +175,9 @@ impl Parser {
                 options.warnings.pedantic_errors |= option.ends_with("errors");
             }
             "-masm=intel" | "-masm=att" => options.code.intel_syntax = option.ends_with("intel"),
+            _ if let Some(macros) = options.target.extension_macros(option) => {
+                options.preprocess.target_macros.extend(macros.iter().map(|&name| (name, "1")));
+            }
             _ => return false,
         }
         true

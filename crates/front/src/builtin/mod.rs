@@ -5,6 +5,7 @@ mod atomic;
 mod float;
 mod integer;
 pub mod library;
+mod processor;
 mod vector;
 
 use base::{Name, Span, Warning};
@@ -43,6 +44,9 @@ pub enum Builtin {
     ObjectSize,
     OffsetOf,
     Prefetch,
+    ProcessorInit,
+    ProcessorIs,
+    ProcessorSupports,
     SetJump,
     Shuffle,
     ShuffleVector,
@@ -68,6 +72,9 @@ fn classify(name: &str) -> Option<Builtin> {
         "classify_type" => Builtin::ClassifyType,
         "constant_p" => Builtin::ConstantP,
         "convertvector" => Builtin::ConvertVector,
+        "cpu_init" => Builtin::ProcessorInit,
+        "cpu_is" => Builtin::ProcessorIs,
+        "cpu_supports" => Builtin::ProcessorSupports,
         "expect" | "expect_with_probability" => Builtin::Expect,
         "extract_return_addr" | "frob_return_addr" | "assoc_barrier" => Builtin::Identity,
         "frame_address" => Builtin::Frame(Intrinsic::FrameAddress),
@@ -196,6 +203,9 @@ impl Checker<'_, '_> {
             }
             Builtin::ObjectSize => self.object_size(call),
             Builtin::SetJump | Builtin::LongJump => self.nonlocal_jump(builtin, call),
+            Builtin::ProcessorInit | Builtin::ProcessorIs | Builtin::ProcessorSupports => {
+                self.processor_builtin(builtin, call)
+            }
             Builtin::Shuffle => self.shuffle(call),
             Builtin::ShuffleVector => self.shuffle_vector(call),
             Builtin::StringLength => self.string_length(call),

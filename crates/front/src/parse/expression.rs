@@ -252,7 +252,11 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn unbound_name(&mut self, name: Name, span: Span) -> Result<Expr> {
         match self.check.builtin_named(name) {
-            Some(builtin) => self.nested(|parser| parser.builtin(builtin, name, span)),
+            Some(builtin) => {
+                let result = self.nested(|parser| parser.builtin(builtin, name, span))?;
+                self.check[result].flags |= NodeFlags::PARENTHESIZED;
+                Ok(result)
+            }
             None if self.check.text(name).starts_with("__builtin_") => {
                 Err(self.check.unsupported(span, ("the builtin {}", name)))
             }

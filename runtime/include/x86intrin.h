@@ -1,0 +1,2 @@
+/* Another name for every x86 intrinsic. */
+#include <immintrin.h>
