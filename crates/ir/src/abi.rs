@@ -45,7 +45,8 @@ pub trait Abi: Sync {
     fn va_arg(&self, builder: &mut Builder, list: Value, shape: &Shape) -> Value;
 
     /// Checks an `asm` statement's constraints, clobbers and template, so that code generation cannot fail on it.
-    fn check_asm(&self, asm: &crate::Asm, label_count: usize) -> Result<(), String>;
+    /// It may rewrite them, but keeps each operand's number and kind.
+    fn prepare_asm(&self, asm: &mut crate::Asm, label_count: usize) -> Result<(), String>;
 
     /// Whether a constraint allows only memory, so that the operand must be an [`crate::AsmOperandKind::Memory`].
     fn asm_needs_memory(&self, constraint: &str) -> bool;

@@ -40,7 +40,7 @@ impl Lowerer<'_, '_> {
             destinations.extend(destination.map(|destination| (number as u32, lowered.ty, destination)));
             asm.operands.push(lowered);
         }
-        self.abi.check_asm(&asm, source.labels.len())?;
+        self.abi.prepare_asm(&mut asm, source.labels.len())?;
         self.at(span);
         let index = self.builder().function.asms.len() as u32;
         self.builder().function.asms.push(asm);
@@ -93,7 +93,8 @@ impl Lowerer<'_, '_> {
     ) -> Result<(AsmOperand, Option<Destination>), String> {
         let (expr, node) = (operand.value, self.node(operand.value));
         let (constraint, ty) = (self.constraint(source, operand)?, self.operand_ty(node.ty));
-        if ty == Ty::Void || self.abi.asm_needs_memory(&constraint) {
+        let tied = constraint.parse().ok().and_then(|output: usize| source.outputs.get(output));
+        if ty == Ty::Void || self.abi.asm_needs_memory(tied.map_or(&constraint, |output| &output.constraint)) {
             if node.has(NodeFlags::BIT_FIELD) || ty == Ty::Void && !constraint.contains(['m', 'o', 'g', 'X']) {
                 return Err(format!("the operand does not suit the constraint \"{constraint}\""));
             }

@@ -60,6 +60,7 @@ const X86_64: Facts = Facts {
         ("__amd64__", "1"),
         ("__amd64", "1"),
         ("__code_model_small__", "1"),
+        ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
         ("__SSE__", "1"),
         ("__SSE2__", "1"),
         ("__SSE_MATH__", "1"),

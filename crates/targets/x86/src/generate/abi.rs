@@ -114,12 +114,13 @@ impl Abi for X86_64 {
         builder.phi(Ty::I64, &[in_registers, on_stack])
     }
 
-    fn check_asm(&self, asm: &ir::Asm, label_count: usize) -> Result<(), String> {
+    fn prepare_asm(&self, asm: &mut ir::Asm, label_count: usize) -> Result<(), String> {
+        super::asm_rewrite::rewrite(asm)?;
         codegen::check_asm::<X86_64>(asm, label_count)
     }
 
     fn asm_needs_memory(&self, constraint: &str) -> bool {
-        codegen::needs_memory::<X86_64>(constraint)
+        super::asm_rewrite::is_x87(constraint) || codegen::needs_memory::<X86_64>(constraint)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod abi;
 mod address;
+mod asm_rewrite;
 mod compare;
 mod float;
 mod frame;
