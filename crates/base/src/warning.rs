@@ -79,7 +79,6 @@ warnings! {
     Extra {
         EmptyBody "empty-body",
         ImplicitFallthrough "implicit-fallthrough",
-        OverrideInit "override-init",
         SignCompare "sign-compare",
         UnusedParameter "unused-parameter",
     }

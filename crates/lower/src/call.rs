@@ -317,7 +317,7 @@ impl Lowerer<'_, '_> {
                 results.extend((0..function.results.len()).map(|index| function.undefined(function.results[index])));
             }
         }
-        self.undo_guards(None);
+        self.run_cleanups(None);
         if self.is_live() {
             self.at(span);
             self.builder().ret(&results);

@@ -96,22 +96,29 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Does what leaving the guards inside `outer` takes, innermost first.
+    /// Does what leaving the guards inside `outer` takes.
     #[inline]
-    pub fn undo_guards(&mut self, outer: Option<Guard>) {
-        let mut next = self.guard;
+    fn undo_guards(&mut self, outer: Option<Guard>) {
+        if let Some(saved) = self.run_cleanups(outer).filter(|_| self.is_live()) {
+            let (place, pointer) = (self.local(saved), self.pointer);
+            let stack = self.builder().load(pointer, place.address, 0, place.access());
+            self.builder().intrinsic(Intrinsic::StackRestore, Ty::Void, Some(stack));
+        }
+    }
+
+    /// Calls the cleanups inside `outer`, innermost first. Gives the local that holds the oldest stack pointer saved.
+    #[inline]
+    pub fn run_cleanups(&mut self, outer: Option<Guard>) -> Option<Local> {
+        let (mut next, mut oldest) = (self.guard, None);
         while let Some(guard) = next.filter(|_| next != outer && self.is_live()) {
             match self.body.guards[guard].kind {
                 GuardKind::Cleanup(call) => self.effects(call),
-                GuardKind::Stack(saved) => {
-                    let (place, pointer) = (self.local(saved), self.pointer);
-                    let stack = self.builder().load(pointer, place.address, 0, place.access());
-                    self.builder().intrinsic(Intrinsic::StackRestore, Ty::Void, Some(stack));
-                }
+                GuardKind::Stack(saved) => oldest = Some(saved),
                 GuardKind::VariablyModified | GuardKind::StatementExpression => {}
             }
             next = self.body.guards[guard].parent;
         }
+        oldest
     }
 
     #[inline(never)]

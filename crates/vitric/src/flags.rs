@@ -63,7 +63,7 @@ const OTHER_WARNINGS: &str = "\
     infinite-recursion init-self inline int-in-bool-context invalid-* jump-misses-init larger-than* logical-* long-long \
     maybe-uninitialized memset-* misleading-indentation mismatched-dealloc missing-* multistatement-macros \
     nested-externs nonnull* normalized* null-dereference old-style-declaration openmp* overlength-strings \
-    override-init-side-effects packed* padded pointer-compare psabi redundant-decls restrict scalar-storage-order \
+    override-init* packed* padded pointer-compare psabi redundant-decls restrict scalar-storage-order \
     sequence-point shadow* shift-* sign-conversion sizeof-* stack-* strict-aliasing* strict-overflow* string* suggest-* \
     switch-* sync-nand tautological-compare traditional* trampolines trigraphs trivial-auto-var-init type-limits \
     unreachable-code unsafe-loop-optimizations unsuffixed-float-constants unused-but-set-parameter \

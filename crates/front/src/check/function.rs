@@ -14,7 +14,10 @@ use crate::tree::{
 };
 use crate::types::{Class, Qualifiers, Signature, Type};
 use crate::unit::{Entity, Traits};
-use crate::{List, Result};
+use crate::{List, NESTING_LIMIT, Result};
+
+/// Postfix operators, and operators on complex numbers and vectors, make a tree taller than its text is nested.
+const MAX_HEIGHT: u32 = 4 * NESTING_LIMIT;
 
 /// A `switch` whose body is being read.
 pub struct OpenSwitch {
@@ -146,6 +149,9 @@ impl Checker<'_, '_> {
     /// Completes a definition whose statements are on the stack.
     pub fn end_function(&mut self, entity: Entity, parameters: List<Local>, span: Span, end: Span) -> Function {
         self.check_labels();
+        if self.body.nodes.len() > MAX_HEIGHT as usize {
+            self.check_heights();
+        }
         let info = self.unit.entities[entity];
         let returns_zero = info.name == self.known.main && self.function.result == Type::INT;
         if returns_zero {
@@ -162,6 +168,36 @@ impl Checker<'_, '_> {
         state.labels.clear();
         state.constants.clear();
         function
+    }
+
+    /// Refuses a tree too tall to walk by recursion. A chain of operators on scalars is walked by a loop, so the
+    /// first operand of such an operator adds nothing.
+    #[cold]
+    fn check_heights(&mut self) {
+        let (mut heights, mut tallest) = (Vec::<u32>::with_capacity(self.body.nodes.len()), 0);
+        for (node, index) in self.body.nodes.iter().zip(0..) {
+            let of = |operand: Expr| heights[operand.as_u32() as usize];
+            let is_scalar = node.is(Class::REAL | Class::POINTER);
+            let height = match node.kind {
+                ExprKind::Int(_) | ExprKind::Local(_) | ExprKind::Global(_) => 0,
+                ExprKind::Deref(operand) | ExprKind::Member(operand, _) => of(operand) + 1,
+                ExprKind::Convert(first) if is_scalar => of(first),
+                ExprKind::Binary(_, first, second) | ExprKind::Compare(_, first, second) if is_scalar => {
+                    of(first).max(of(second) + 1)
+                }
+                ExprKind::Offset { pointer: first, index: second, .. }
+                | ExprKind::Logical(_, first, second)
+                | ExprKind::Comma(first, second) => of(first).max(of(second) + 1),
+                ExprKind::Statements(_) => tallest,
+                _ => self.body.operands(Expr::from_u32(index)).into_iter().map(of).max().unwrap_or(0) + 1,
+            };
+            if height > MAX_HEIGHT {
+                self.error(node.span, ("expression has more than {} levels of operators", MAX_HEIGHT));
+                return;
+            }
+            tallest = tallest.max(height);
+            heights.push(height);
+        }
     }
 
     pub fn push_guard(&mut self, kind: GuardKind, span: Span) {

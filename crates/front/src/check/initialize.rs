@@ -17,6 +17,8 @@ use crate::types::{BitField, Class, Kind, Length, Type};
 /// How many constants an automatic object stores one by one.
 const MAX_CONSTANT_STORES: usize = 32;
 
+const MAX_REPETITIONS: u64 = 1 << 26;
+
 /// A frame's index once it can take no more.
 const FULL: u64 = 1 << 63;
 
@@ -95,7 +97,7 @@ impl Initialization {
     fn repetitions(&self, last: u64) -> impl Iterator<Item = u64> + use<> {
         let ranges = self.ranges.clone();
         let first = last - ranges.iter().map(|(count, stride)| (count - 1) * stride).sum::<u64>();
-        (0..ranges.iter().map(|range| range.0).product()).map(move |number: u64| {
+        (0..ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.0))).map(move |number: u64| {
             let digits = ranges
                 .iter()
                 .rev()
@@ -121,21 +123,14 @@ impl Checker<'_, '_> {
         }
         let high_water = state.high_water;
         for offset in state.repetitions(object.offset).take_while(|&offset| offset < high_water) {
-            self.erase_bytes(state, offset, self.types().size(object.ty));
+            let erased = offset..offset + self.types().size(object.ty);
+            state.image.clear(erased.clone());
+            // A store that is only partly erased is a string or a whole structure, of which later stores replace parts.
+            state.stores.retain(|store| {
+                let size = store.bits.map_or(self.types().size(self[store.value].ty), |bits| bits.unit.into());
+                self[store.value].is(Class::VOID) || store.offset < erased.start || store.offset + size > erased.end
+            });
         }
-    }
-
-    fn erase_bytes(&self, state: &mut Initialization, offset: u64, size: u64) {
-        state.image.clear(offset..offset + size);
-        state.stores.retain(|store| {
-            // A string is overridden one character at a time, by the later store.
-            let is_string = matches!(self[store.value].kind, ExprKind::String(_));
-            let end =
-                store.offset + store.bits.map_or(self.types().size(self[store.value].ty), |bits| bits.unit.into());
-            let is_covered = offset <= store.offset && end <= offset + size;
-            self[store.value].is(Class::VOID)
-                || !is_covered && (is_string || store.bits.is_some() || end <= offset || offset + size <= store.offset)
-        });
     }
 
     /// The subobject that a frame is at, if it is not full.
@@ -326,8 +321,13 @@ impl Checker<'_, '_> {
         };
         if state.ranges.is_empty() {
             return self.write(state, object, value);
-        } else if state.high_water == 0 && self[value].kind == ExprKind::Int(0) {
+        } else if self[value].kind == ExprKind::Int(0)
+            && state.repetitions(object.offset).next() >= Some(state.high_water)
+        {
             return Ok(());
+        } else if state.ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.0)) > MAX_REPETITIONS {
+            return Err(self
+                .error(self[value].span, ("a range in an initializer may set at most {} elements", MAX_REPETITIONS)));
         }
         // The value of a range is evaluated once.
         let mut setup = None;
@@ -375,8 +375,8 @@ impl Checker<'_, '_> {
     fn write(&mut self, state: &mut Initialization, object: Subobject, value: Expr) -> Result<()> {
         let Subobject { offset, bits, .. } = object;
         let size = bits.map_or(self.types().size(self[value].ty), |bits| bits.unit.into());
-        if offset < state.high_water && bits.is_none() {
-            self.erase_bytes(state, offset, size);
+        if offset < state.high_water && bits.is_none() && state.is_static {
+            state.image.clear(offset..offset + size);
         }
         let is_in_order = offset >= state.high_water;
         state.high_water = state.high_water.max(offset + size);

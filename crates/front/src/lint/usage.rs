@@ -13,6 +13,8 @@ use crate::unit::Traits;
 impl Checker<'_, '_> {
     pub(super) fn lint_locals(&mut self, function: &Function) {
         let (mut assignments, mut is_declared) = (vec![0; self.body.locals.len()], vec![false; self.body.locals.len()]);
+        let parameters = &self.body.parameters[function.parameters];
+        let own = parameters.first().zip(parameters.last()).map(|(&first, &last)| first..=last);
         for &Stmt { kind, .. } in self.body.statements.all() {
             match kind {
                 StmtKind::Declare(local, _) | StmtKind::Initialize(local, _) | StmtKind::Allocate(local, _) => {
@@ -32,7 +34,7 @@ impl Checker<'_, '_> {
             let LocalInfo { name, span, uses, flags, ty, .. } = self.body.locals[local];
             if name == Name::EMPTY || flags.contains(LocalFlags::MAYBE_UNUSED) {
                 continue;
-            } else if uses == 0 && self.body.parameters[function.parameters].contains(&local) {
+            } else if uses == 0 && own.as_ref().is_some_and(|own| own.contains(&local)) {
                 self.warn(Warning::UnusedParameter, span, ("unused parameter {}", name));
             } else if uses == 0 && is_declared[index] {
                 self.warn(Warning::UnusedVariable, span, ("unused variable {}", name));

@@ -174,21 +174,26 @@ impl<'p, 'a> Parser<'p, 'a> {
     fn peek(&mut self) -> Token {
         match self.tokens.get(self.position) {
             Some(&token) if token.kind != TokenKind::Pragma => token,
-            _ => self.peek_further(0),
+            _ => self.peek_past_pragmas(),
         }
     }
 
-    /// The token that follows `skipped` tokens after the current one.
+    #[cold]
+    fn peek_past_pragmas(&mut self) -> Token {
+        (0..)
+            .map(|skipped| self.peek_further(skipped))
+            .find(|token| token.kind != TokenKind::Pragma)
+            .unwrap_or(self.token)
+    }
+
+    /// The token or pragma that follows `skipped` of them after the current token.
     #[inline(never)]
     fn peek_further(&mut self, skipped: usize) -> Token {
-        loop {
-            let mut ahead = self.tokens[self.position..].iter().filter(|token| token.kind != TokenKind::Pragma);
-            if let Some(&token) = ahead.nth(skipped) {
-                return token;
-            }
+        while self.position + skipped >= self.tokens.len() {
             self.tokens.drain(..std::mem::take(&mut self.position));
             self.check.source.fill(&mut self.tokens);
         }
+        self.tokens[self.position + skipped]
     }
 
     #[inline(always)]

@@ -76,7 +76,7 @@ impl Parser<'_, '_> {
                 TokenKind::LeftParen | TokenKind::LeftBracket => open += 1,
                 TokenKind::RightParen | TokenKind::RightBracket => open -= 1,
                 TokenKind::Semicolon | TokenKind::Eof => break,
-                TokenKind::Attribute => {}
+                TokenKind::Attribute | TokenKind::Pragma => {}
                 kind if open <= 0 => {
                     return (TokenKind::Typedef..=TokenKind::AutoType).contains(&kind) || self.starts_type_name(token);
                 }

@@ -12,6 +12,7 @@ use std::cell::Cell;
 use base::layout::{FloatFormat, Scalar, VaList};
 use base::{DataLayout, Name, Span};
 use bitflags::bitflags;
+use rustc_hash::FxHashMap;
 
 pub use display::TypeName;
 pub use record::{BitField, Member, MemberId, Tag, TagId, TagKind};
@@ -180,6 +181,8 @@ pub struct Types {
     members: Vec<Member>,
     /// The member last found for each hash of a record and a name: a guess that saves a search.
     recent_members: Box<[Cell<u32>; 2048]>,
+    /// The positions of the named members of records too large to search, by the first member and the name.
+    member_index: FxHashMap<(u32, Name), u32>,
     /// Variants made of a tagged type that was not complete yet.
     early_variants: Vec<Type>,
     pub size_t: Type,
@@ -197,6 +200,7 @@ impl Types {
             tags: Vec::new(),
             members: Vec::new(),
             recent_members: Box::new([const { Cell::new(0) }; _]),
+            member_index: FxHashMap::default(),
             early_variants: Vec::new(),
             size_t: Type::at(ptrdiff_t.index() + 1),
             ptrdiff_t,

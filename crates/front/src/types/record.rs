@@ -4,6 +4,9 @@ use base::{Name, Span, define_id};
 
 use super::{Class, Kind, Length, Type, Types};
 
+/// A record with more members than this gets an index.
+const MAX_SEARCHED: usize = 256;
+
 define_id!(TagId, "tag");
 define_id!(MemberId, "member");
 
@@ -173,6 +176,13 @@ impl Types {
 
     #[inline(never)]
     fn search_members(&self, record: Type, name: Name) -> Option<usize> {
+        if let Some(&position) = self
+            .member_index
+            .get(&(self.tag(record)?.first_member, name))
+            .filter(|_| self.members(record).len() > MAX_SEARCHED)
+        {
+            return Some(position as usize);
+        }
         let holds = |member: &Member| {
             member.name.map_or_else(|| self.search_members(member.ty, name).is_some(), |own| own == name)
         };
@@ -214,6 +224,11 @@ impl Types {
             });
             let Field { name, ty, span, .. } = *field;
             self.members.push(Member { name, ty, span, offset: (start / 8) as u64, align: field_align, bits });
+        }
+        if fields.len() > MAX_SEARCHED {
+            self.member_index.extend(
+                fields.iter().zip(0..).filter_map(|(field, position)| Some(((first as u32, field.name?), position))),
+            );
         }
         let size = end_bit.div_ceil(8).next_multiple_of(align.into());
         if fields.iter().any(|field| field.width.is_some()) {
