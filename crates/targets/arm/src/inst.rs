@@ -50,6 +50,10 @@ pub enum Shift {
     Ror,
 }
 
+impl Shift {
+    pub const ALL: [Shift; 4] = [Shift::Lsl, Shift::Lsr, Shift::Asr, Shift::Ror];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Indexing {
     /// `[base, offset]`
@@ -92,7 +96,7 @@ pub enum Operand {
     ShiftedBy(Reg, Shift, Reg),
     Address(Address),
     /// A branch's target; `#:lower16:` of it for `movw` and `#:upper16:` for `movt`. A branch with no anchor goes
-    /// that many bytes from itself.
+    /// that many bytes from itself. An object file has only sixteen signed bits for a half's offset.
     Symbol(Anchor, i32),
     /// Bit `n` stands for `rn`; for `vpush` and `vpop`, for `dn`.
     List(u32),
@@ -106,6 +110,8 @@ pub struct Inst {
     pub cond: Cond,
     /// The `s` suffix. Comparisons set the flags without it.
     pub sets_flags: bool,
+    /// The `!` after the base of a block transfer.
+    pub writes_back: bool,
     /// The plain register operands, in the order in which they are written, then [`Reg::NONE`].
     pub regs: [Reg; 4],
     pub operand: Operand,
@@ -114,7 +120,7 @@ pub struct Inst {
 impl Inst {
     pub fn new(op: Op, given: &[Reg], operand: Operand) -> Inst {
         let regs = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Reg::NONE));
-        Inst { op, cond: Cond::Always, sets_flags: false, regs, operand }
+        Inst { op, cond: Cond::Always, sets_flags: false, writes_back: false, regs, operand }
     }
 
     pub fn when(self, cond: Cond) -> Inst {
