@@ -5,8 +5,9 @@
 
 use link::elf::{self, RelocationType};
 use link::fixup::{Base, OutOfRange, Target};
+use link::machine::Attributes;
 use link::model::{Binding, Place, Relocation, Section, Symbol};
-use link::{Machine, Object};
+use link::{Contents, Machine, Object};
 use rustc_hash::FxHashMap;
 
 use crate::Facts;
@@ -172,9 +173,9 @@ impl Builder {
         }
         let (machine, symbol) = (self.machine(), self.object.symbols[relocation.symbol as usize]);
         let target = &mut self.object.sections[section as usize];
-        if symbol.place == Place::Section(section) && !symbol.is_global() && symbol.kind != elf::STT_GNU_IFUNC {
+        if symbol.place == Place::Section(section) && symbol.kind != elf::STT_GNU_IFUNC {
             let fixup = machine.fixup(relocation.kind).expect("the target knows its own relocations");
-            if fixup.is_distance() {
+            if fixup.is_distance() && (!symbol.is_global() || fixup.target == Target::Settled) {
                 let distance = relocation.addend.wrapping_add_unsigned(symbol.value.wrapping_sub(relocation.offset));
                 return fixup.field.patch(target.contents.tail_mut(relocation.offset), distance, machine.big_endian);
             }
@@ -193,6 +194,10 @@ impl Builder {
         }
         self.add_frames();
         self.section(Section::named(&b".note.GNU-stack"[..]), None);
+        if let Some(Attributes { name, kind, bytes }) = self.machine().attributes {
+            let section = Section::new(name.as_bytes(), kind, elf::SectionFlags(0));
+            self.section(Section { contents: Contents::new(bytes), ..section }, None);
+        }
         self.wanted.resize(self.object.symbols.len(), false);
         let mut missing = None;
         for (symbol, &wanted) in self.object.symbols.iter_mut().zip(&self.wanted) {

@@ -33,6 +33,8 @@ pub enum Target {
     Table,
     /// The symbol's size.
     Size,
+    /// What the assembler must settle itself: a number, or the distance to a label of the same section.
+    Settled,
 }
 
 /// What a value counts from.
@@ -70,17 +72,38 @@ pub struct Field {
     mask: u64,
     least: i64,
     most: i64,
+    coding: Option<&'static Coding>,
 }
+
+/// How a value goes into a 32-bit instruction, where that is more than choosing bits.
+#[derive(Debug)]
+pub struct Coding {
+    /// Returns the new instruction, or `None` if it cannot hold the value.
+    pub write: fn(word: u32, value: i64) -> Option<u32>,
+    pub read: fn(word: u32) -> i64,
+}
+
+impl PartialEq for Coding {
+    fn eq(&self, other: &Coding) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Coding {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OutOfRange {
     pub value: i64,
+    /// Zero for a field with a [`Coding`].
     pub bits: u8,
 }
 
 impl fmt::Display for OutOfRange {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "the value {} does not fit in {} bits", self.value, self.bits)
+        match self.bits {
+            0 => write!(out, "the instruction cannot hold the value {}", self.value),
+            bits => write!(out, "the value {} does not fit in {bits} bits", self.value),
+        }
     }
 }
 
@@ -101,7 +124,17 @@ impl Field {
             (Range::Unsigned, half) => (0, half - 1 + half),
             (Range::Either, half) => (-half, half - 1 + half),
         };
-        Field { size, shift, range, bits, mask, least, most }
+        Field { size, shift, range, bits, mask, least, most, coding: None }
+    }
+
+    pub const fn coded(coding: &'static Coding) -> Field {
+        Field { coding: Some(coding), ..Field::scattered(4, 0, 0, Range::Wrapping) }
+    }
+
+    /// Where an implicit addend is kept: bits that receive only a part of a value still hold all of its addend.
+    pub fn for_addend(self) -> Field {
+        let is_partial = self.range == Range::Wrapping && (1..8 * self.size).contains(&self.bits);
+        if is_partial { Field::scattered(self.size, self.mask, 0, Range::Signed) } else { self }
     }
 
     #[inline]
@@ -116,28 +149,50 @@ impl Field {
             return Err(OutOfRange { value, bits: self.bits + self.shift });
         }
         let (bytes, word) = (&mut bytes[..self.size as usize], (value >> self.shift) as u64);
-        let word = if self.bits == 8 * self.size { word } else { self.scatter(word, load(bytes, big_endian)) };
+        let word = if self.bits == 8 * self.size { word } else { self.merge(value, load(bytes, big_endian))? };
         store(bytes, word, big_endian);
         Ok(())
     }
 
-    fn scatter(&self, value: u64, old: u64) -> u64 {
-        old & !self.mask | set_bits(self.mask).enumerate().map(|(from, to)| (value >> from & 1) << to).sum::<u64>()
+    /// An instruction of at most 32 bits, with `value` in the field.
+    fn merge(&self, value: i64, old: u64) -> Result<u64, OutOfRange> {
+        match self.coding {
+            Some(coding) => (coding.write)(old as u32, value).map(u64::from).ok_or(OutOfRange { value, bits: 0 }),
+            None => Ok(old & !self.mask | u64::from(deposit((value >> self.shift) as u32, self.mask as u32))),
+        }
     }
 
     /// The value in the field at the start of `bytes`, sign-extended.
     pub fn read(&self, bytes: &[u8], big_endian: bool) -> i64 {
         let word = load(&bytes[..self.size as usize], big_endian);
-        let gathered = set_bits(self.mask).enumerate().map(|(to, from)| (word >> from & 1) << to).sum::<u64>();
+        if let Some(coding) = self.coding {
+            return (coding.read)(word as u32);
+        }
+        let gathered = if self.bits == 8 * self.size { word } else { extract(word as u32, self.mask as u32).into() };
         let unused = 64 - u32::from(self.bits);
         (gathered as i64).wrapping_shl(unused).wrapping_shr(unused) << self.shift
     }
 }
 
-fn set_bits(mask: u64) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
-        .take_while(|&rest| rest != 0)
-        .map(u64::trailing_zeros)
+/// Each run of set bits in `mask`, lowest first, with the number of clear bits below it.
+fn runs(mut mask: u32) -> impl Iterator<Item = (u32, u32)> {
+    let mut taken = 0;
+    std::iter::from_fn(move || {
+        let run = mask & !mask.wrapping_add(mask & mask.wrapping_neg());
+        let gap = (run != 0).then(|| run.trailing_zeros() - taken)?;
+        (mask, taken) = (mask ^ run, taken + run.count_ones());
+        Some((run, gap))
+    })
+}
+
+/// Spreads the low bits of `value` over the set bits of `mask`.
+pub fn deposit(value: u32, mask: u32) -> u32 {
+    runs(mask).map(|(run, gap)| value << gap & run).sum()
+}
+
+/// The inverse of [`deposit`].
+pub fn extract(word: u32, mask: u32) -> u32 {
+    runs(mask).map(|(run, gap)| (word & run) >> gap).sum()
 }
 
 /// Reads an unsigned integer of up to eight bytes.
@@ -171,6 +226,20 @@ pub struct Fixup {
     pub field: Field,
 }
 
+/// A machine's fixups, from one more than the highest type and rows of `type = target, base, field;`.
+#[macro_export]
+macro_rules! fixups {
+    ($count:literal; $($kind:ident $([$index:literal])? = $target:expr, $base:ident, $field:expr;)*) => {
+        &$crate::Fixup::index::<$count>(&[$($crate::Fixup {
+            kind: $kind $([$index])?,
+            name: stringify!($kind),
+            target: $target,
+            base: $crate::fixup::Base::$base,
+            field: $field,
+        }),*])
+    };
+}
+
 impl Fixup {
     /// Puts each row at the index of its type.
     pub const fn index<const COUNT: usize>(rows: &[Fixup]) -> [Option<Fixup>; COUNT] {
@@ -186,7 +255,7 @@ impl Fixup {
     /// Whether the value is the distance to a symbol, which is known once both lie in one section.
     #[inline]
     pub fn is_distance(&self) -> bool {
-        self.base == Base::Place && matches!(self.target, Target::Symbol | Target::Callee)
+        self.base == Base::Place && matches!(self.target, Target::Symbol | Target::Callee | Target::Settled)
     }
 
     pub fn is_thread_local(&self) -> bool {

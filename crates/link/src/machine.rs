@@ -31,6 +31,22 @@ pub struct Machine {
     /// Given a relocation and the code around `position`, offers a cheaper sequence that reaches the symbol as the
     /// shortcut allows.
     pub relax: fn(RelocationType, code: &[u8], position: usize, Shortcut) -> Option<Rewrite>,
+    pub attributes: Option<Attributes>,
+}
+
+/// A section in every object that tells other linkers what the code assumes.
+#[derive(Clone, Copy, Debug)]
+pub struct Attributes {
+    pub name: &'static str,
+    pub kind: elf::SectionType,
+    pub bytes: &'static [u8],
+}
+
+/// Fills the end of a gap with copies of an instruction, and what is left at its start with zeros.
+pub fn fill_with_words(gap: &mut [u8], word: [u8; 4]) {
+    let (start, words) = gap.as_rchunks_mut();
+    start.fill(0);
+    words.fill(word);
 }
 
 /// Where an executable's thread-local variables lie.
@@ -63,6 +79,15 @@ pub struct Stubs {
     pub write_header: fn(&mut [u8], &Stub),
     /// Returns what the entry's slot holds until the loader binds it.
     pub write_entry: fn(&mut [u8], &Stub) -> u64,
+}
+
+impl Stubs {
+    /// For a machine whose programs are only linked statically.
+    pub const NONE: Stubs = Stubs { header_size: 0, entry_size: 0, write_header: |_, _| {}, write_entry: |_, _| 0 };
+
+    pub(crate) fn exist(&self) -> bool {
+        self.entry_size > 0
+    }
 }
 
 /// The addresses that one piece of the procedure linkage table is made from.

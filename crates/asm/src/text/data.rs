@@ -71,9 +71,9 @@ impl Output {
         let facts = isa.facts();
         match name {
             b".byte" => self.integers(parser, 1, isa),
-            b".short" | b".value" | b".hword" | b".half" | b".2byte" => self.integers(parser, 2, isa),
-            b".long" | b".int" | b".4byte" => self.integers(parser, 4, isa),
-            b".quad" | b".xword" | b".8byte" => self.integers(parser, 8, isa),
+            b".short" | b".value" | b".hword" | b".half" | b".2byte" | b".uahalf" => self.integers(parser, 2, isa),
+            b".long" | b".int" | b".4byte" | b".uaword" => self.integers(parser, 4, isa),
+            b".quad" | b".xword" | b".8byte" | b".uaxword" => self.integers(parser, 8, isa),
             b".word" => self.integers(parser, facts.word_size, isa),
             b".dc.a" => self.integers(parser, facts.machine.word_size, isa),
             b".octa" => self.literals(parser, 16, |word| integer(word.as_bytes())),
@@ -101,6 +101,10 @@ impl Output {
             b".p2align" => self.alignment(parser, true),
             b".balign" => self.alignment(parser, false),
             b".align" => self.alignment(parser, facts.aligns_by_exponent),
+            b".ltorg" | b".pool" => {
+                self.place_literals(parser.scope);
+                Ok(())
+            }
             b".incbin" => self.binary_file(parser, host),
             _ => return Ok(false),
         }

@@ -155,7 +155,7 @@ impl Parser<'_, '_, '_> {
             Some(b'~') => (Operator::Xor, -1),
             _ => {
                 let value = self.primary(depth)?;
-                return if self.eat(b'@') { self.modified(value) } else { Ok(value) };
+                return if self.eat(b'@') { self.modified(value) } else { Ok(self.bracketed(value)) };
             }
         };
         let is_negation = self.peek() == Some(b'!');
@@ -167,8 +167,18 @@ impl Parser<'_, '_, '_> {
         self.scope.combine(operator, Value::number(left), operand)
     }
 
+    /// Where `@` starts a comment, a modifier stands in parentheses instead.
+    #[inline]
+    fn bracketed(&mut self, value: Value) -> Value {
+        if self.scope.builder.facts.comment != b'@' {
+            return value;
+        }
+        self.attempt(|parser| parser.eat(b'(').then(|| parser.modified(value).ok())?.filter(|_| parser.eat(b')')))
+            .unwrap_or(value)
+    }
+
     fn modified(&mut self, value: Value) -> Outcome<Value> {
-        let word = self.take_while(|byte| byte.is_ascii_alphanumeric());
+        let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let mut modifiers = self.scope.builder.facts.modifiers.split(' ');
         let index = modifiers.position(|modifier| modifier.as_bytes().eq_ignore_ascii_case(word));
         match index {

@@ -53,6 +53,7 @@ impl<T: Isa> Assembler<'_, T> {
         if options.unwind_tables {
             self.output.end_procedure()?;
         }
+        self.output.place_literals(&mut self.scope);
         self.output.mark(&mut self.scope);
         let end = Value::symbol(self.scope.label_here());
         let size = self.scope.combine(super::expression::Operator::Subtract, end, Value::symbol(function))?;

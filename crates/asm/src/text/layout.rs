@@ -4,7 +4,7 @@ use std::mem;
 
 use base::Span;
 use link::elf;
-use link::fixup::{Base, Target};
+use link::fixup::{Base, Field, Target};
 use link::model::{Binding, Place, Relocation, Symbol};
 
 use super::data::{Space, SpaceKind, fill_size};
@@ -32,6 +32,7 @@ impl<T: Isa> Assembler<'_, T> {
             return None;
         }
         let (output, scope) = (&mut self.output, &mut self.scope);
+        output.place_all_literals(scope);
         let mut order: Vec<usize> = (0..output.streams.len()).collect();
         order.sort_by_key(|&stream| (output.streams[stream].section, output.streams[stream].subsection));
         let written = output.lay_out(scope, &order).and_then(|values| {
@@ -248,8 +249,9 @@ impl Output {
         let Resolved { plus, minus, offset: mut addend } = self.evaluate(scope, value)?;
         if let Some(minus) = minus {
             // Counting from a label of this section is counting from the field, give or take a number.
-            let from_field =
-                machine.data_fixup(fixup.field.size, fixup.target, Base::Place).filter(|_| fixup.base == Base::Zero);
+            let is_data =
+                fixup.base == Base::Zero && fixup.field == Field::whole(fixup.field.size.max(1), fixup.field.range);
+            let from_field = machine.data_fixup(fixup.field.size, fixup.target, Base::Place).filter(|_| is_data);
             let start = minus.location.filter(|location| location.0 == Region::Section(section));
             let Some((from_field, (_, start))) = from_field.zip(start) else {
                 return Err(format!("the address of {} cannot be subtracted here", scope.describe(minus.symbol)));
@@ -258,12 +260,17 @@ impl Output {
         }
         let symbol = match plus {
             Some(term) => term.symbol,
-            None if (fixup.target, fixup.base) == (Target::Symbol, Base::Zero) => {
+            None if fixup.base == Base::Zero && matches!(fixup.target, Target::Symbol | Target::Settled) => {
                 let bytes = scope.builder.object.sections[section as usize].contents.tail_mut(offset);
                 return fixup.field.patch(bytes, addend, machine.big_endian).map_err(|error| error.to_string());
             }
             None => scope.builder.object.add_symbol(Symbol { place: Place::Absolute, ..Symbol::default() }),
         };
+        let is_nearby = fixup.base == Base::Place && scope.symbol(symbol).place == Place::Section(section);
+        if fixup.target == Target::Settled && !is_nearby {
+            let wanted = if fixup.base == Base::Place { "a label in this section" } else { "a number" };
+            return Err(format!("this instruction needs {wanted}, which {} is not", scope.describe(symbol)));
+        }
         let target = scope.symbol(symbol);
         if fixup.is_thread_local() && target.place == Place::Undefined {
             target.kind = elf::STT_TLS;

@@ -131,6 +131,24 @@ impl<'t, 's, 'b> Parser<'t, 's, 'b> {
         })
     }
 
+    /// Reads the rest of the statement in the first of several ways that works. If none does, the one that came
+    /// furthest says why.
+    pub fn first_of<W, R>(&mut self, ways: &[W], mut read: impl FnMut(&mut Self, &W) -> Outcome<R>) -> Outcome<R> {
+        let (start, mut best) = (self.text, (String::new(), None));
+        for way in ways {
+            self.text = start;
+            match read(self, way).and_then(|found| self.end().map(|()| found)) {
+                Ok(found) => return Ok(found),
+                Err(message) if best.1.is_none_or(|rest: &[u8]| self.text.len() < rest.len()) => {
+                    best = (message, Some(self.text));
+                }
+                Err(_) => {}
+            }
+        }
+        self.text = best.1.unwrap_or(start);
+        Err(best.0)
+    }
+
     #[inline]
     pub fn peek(&mut self) -> Option<u8> {
         self.rest().first().copied()
@@ -163,12 +181,12 @@ impl<'t, 's, 'b> Parser<'t, 's, 'b> {
         if self.peek().is_none() { Ok(()) } else { Err(self.expected("the end of the statement")) }
     }
 
-    pub(super) fn discard_rest(&mut self) {
+    pub fn discard_rest(&mut self) {
         self.text = &[];
     }
 
     #[inline]
-    pub(super) fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t [u8] {
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t [u8] {
         let text = self.rest();
         let (taken, rest) = text.split_at(text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len()));
         self.text = rest;

@@ -5,6 +5,7 @@
 //! between two gaps; afterwards it is a section.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use base::Span;
@@ -15,10 +16,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Outcome;
 use super::expression::{Operator, Value};
+use super::literals::Literal;
 use super::parser::show;
 use crate::builder::Builder;
 use crate::code::Position;
-use crate::{Anchor, AnchorKind};
+use crate::{Anchor, AnchorKind, Reg};
 
 /// How many operations and definitions one value may rest on. Definitions in a circle also end here.
 const LONGEST_EVALUATION: u32 = 2000;
@@ -101,6 +103,10 @@ pub(super) struct Scope<'a> {
     pub versions: Vec<(u32, Vec<u8>)>,
     /// The symbols that `.local` has named.
     pub locals: FxHashSet<u32>,
+    /// By stream, the words that wait for a literal pool.
+    pub literals: BTreeMap<u32, Vec<Literal>>,
+    /// The names that the source has given to registers, in lower case.
+    pub registers: FxHashMap<Vec<u8>, Reg>,
     names: HashTable<(u32, u64)>,
     operations: Vec<(Operator, Value, Value)>,
     /// For each numbered label, its last definition and its next.
@@ -117,7 +123,22 @@ impl<'a> Scope<'a> {
             names.insert_unique(hash, (index as u32, hash), |entry| entry.1);
         }
         let (here, span, warnings, definitions, sizes, versions, locals, operations, numbered) = Default::default();
-        Scope { builder, here, span, warnings, definitions, sizes, versions, locals, names, operations, numbered }
+        let (literals, registers) = Default::default();
+        Scope {
+            builder,
+            literals,
+            registers,
+            here,
+            span,
+            warnings,
+            definitions,
+            sizes,
+            versions,
+            locals,
+            names,
+            operations,
+            numbered,
+        }
     }
 
     pub fn symbol(&mut self, symbol: u32) -> &mut Symbol {

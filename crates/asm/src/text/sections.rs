@@ -22,6 +22,10 @@ pub(crate) const SECTION_FLAGS: [(u8, SectionFlags); 9] = [
     (b'e', elf::SHF_EXCLUDE),
 ];
 
+/// Sun's way to write flags, after `#`.
+const NAMED_FLAGS: [(&str, SectionFlags); 4] =
+    [("alloc", elf::SHF_ALLOC), ("write", elf::SHF_WRITE), ("execinstr", elf::SHF_EXECINSTR), ("tls", elf::SHF_TLS)];
+
 pub(crate) const SECTION_KINDS: [(&str, SectionType); 7] = [
     ("progbits", elf::SHT_PROGBITS),
     ("nobits", elf::SHT_NOBITS),
@@ -112,6 +116,11 @@ impl Output {
         };
         let (mut section, mut subsection, mut group) = (Section::named(name), 0, None);
         let mut more = parser.eat(b',');
+        while more && parser.eat(b'#') {
+            let flag = NAMED_FLAGS.iter().find(|flag| parser.eat_word(flag.0));
+            section.flags |= flag.ok_or_else(|| parser.expected("a section flag"))?.1;
+            more = parser.eat(b',');
+        }
         if more && parser.peek() != Some(b'"') {
             subsection = parser.constant()?;
             more = parser.eat(b',');

@@ -124,8 +124,14 @@ impl<'a> Linker<'a> {
     fn run(&mut self, inputs: Vec<crate::Input<'a>>, host: &'a dyn Host, names: &'a Bump) -> Option<Vec<u8>> {
         self.load(inputs, host, names);
         self.check()?;
+        self.keep_first_attributes();
         if self.options.output == Output::Relocatable {
             return self.link_partially();
+        }
+        if self.is_dynamic() && !self.machine.stubs.exist() {
+            let name = self.machine.name;
+            self.error(format!("only static executables can be linked for {name}: no -shared, -pie or shared library"));
+            return None;
         }
         let script = self.choose_exports(host);
         if self.options.collect_garbage {
@@ -140,6 +146,15 @@ impl<'a> Linker<'a> {
         self.check()?;
         let image = self.write_image(dynamic.as_ref());
         self.check().map(|()| image)
+    }
+
+    /// Attributes cannot be joined end to end, so one file's stand for all.
+    fn keep_first_attributes(&mut self) {
+        let Some(attributes) = self.machine.attributes else { return };
+        let all = self.live_sections().filter(|(_, section)| section.kind == attributes.kind);
+        for id in all.map(|(id, _)| id).skip(1).collect::<Vec<_>>() {
+            self.fate_mut(id).is_live = false;
+        }
     }
 
     fn check(&self) -> Option<()> {

@@ -119,7 +119,7 @@ impl Linker<'_> {
             Target::Callee if site.reach == Reach::Loaded => {
                 self.stub_address(referent).unwrap_or(0).wrapping_add_signed(addend)
             }
-            Target::Symbol | Target::Callee => self.address(referent, addend),
+            Target::Symbol | Target::Callee | Target::Settled => self.address(referent, addend),
             Target::Slot(slot) => self.slot_address(referent, slot).unwrap_or(0).wrapping_add_signed(addend),
             Target::Table => self.address_of(Own::StubSlots).wrapping_add_signed(addend),
             Target::Size => self.size_of(referent).wrapping_add_signed(addend),

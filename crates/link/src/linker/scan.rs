@@ -70,6 +70,9 @@ impl<'a> Linker<'a> {
             return Err(format!("'{}' is thread-local in one file but not in another", name()));
         }
         if reach == Reach::Indirect {
+            if !self.machine.stubs.exist() {
+                return Err(format!("'{}' is an indirect function, which is not supported on this machine", name()));
+            }
             self.need_stub(referent);
         }
         match (fixup.target, fixup.base) {

@@ -173,7 +173,7 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
             let bytes = section.contents.flatten();
             let decode = |entry: &Elf::Rel| {
                 let (offset, kind): (u64, _) = (entry.r_offset(endian).into(), entry.r_type(endian));
-                let field = machine.fixup(kind)?.field;
+                let field = machine.fixup(kind)?.field.for_addend();
                 let addend = field.read(bytes.get(offset as usize..)?.get(..field.size as usize)?, machine.big_endian);
                 Some(Relocation { offset, kind, symbol: entry.r_sym(endian), addend })
             };

@@ -96,8 +96,11 @@ impl Writer<'_> {
     /// Whether the relocation would change its meaning if it named the temporary symbol's section instead.
     fn needs_symbol(&self, relocation: &Relocation, symbol: &Symbol) -> bool {
         let Place::Section(section) = symbol.place else { return symbol.place == Place::Absolute };
-        let by_address = self.object.machine.fixup(relocation.kind).is_some_and(|fixup| {
-            matches!(fixup.target, Target::Symbol | Target::Callee) && matches!(fixup.base, Base::Zero | Base::Place)
+        let (machine, offset) = (self.object.machine, relocation.addend.wrapping_add_unsigned(symbol.value));
+        let by_address = machine.fixup(relocation.kind).is_some_and(|fixup| {
+            matches!(fixup.target, Target::Symbol | Target::Callee)
+                && matches!(fixup.base, Base::Zero | Base::Place)
+                && (machine.explicit_addends || fixup.field.for_addend().fits(offset))
         });
         // In a mergeable section, the offset from the section's symbol chooses the entry.
         let is_mergeable = self.object.sections[section as usize].flags.contains(elf::SHF_MERGE);
@@ -286,6 +289,7 @@ impl Writer<'_> {
                     (&mut bytes[relocation.offset as usize..], self.encode_relocation(relocation).r_addend);
                 fixup
                     .field
+                    .for_addend()
                     .patch(field, addend, machine.big_endian)
                     .map_err(|error| io::Error::other(error.to_string()))?;
             }

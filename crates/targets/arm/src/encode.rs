@@ -128,7 +128,8 @@ impl Encoder<'_> {
             (Slot::Text(_) | Slot::Again, _) | (Slot::Zero, Operand::Number(0)) => 0,
             (Slot::Rotation | Slot::Number { least: 0, .. }, Operand::None) => 0,
             (Slot::Flexible, Operand::Number(number)) => {
-                let refusal = || format!("{number:#x} is not eight bits rotated by an even amount; load it with 'ldr ='");
+                let refusal =
+                    || format!("{number:#x} is not eight bits rotated by an even amount; load it with 'ldr ='");
                 IMMEDIATE | modified_immediate(number as u32).ok_or_else(refusal)?
             }
             (Slot::Flexible, Operand::Symbol(anchor, addend)) => self.open(machine::LATE_NUMBER, anchor, addend),
@@ -140,7 +141,11 @@ impl Encoder<'_> {
             (Slot::Target, Operand::Symbol(anchor, addend)) => {
                 // The linker may turn only an unconditional call into one that enters Thumb code.
                 let is_call = self.inst.op == Op::Bl && self.inst.cond == Cond::Always;
-                self.open(if is_call { elf::R_ARM_CALL } else { elf::R_ARM_JUMP24 }, anchor, addend.wrapping_sub(PIPELINE))
+                self.open(
+                    if is_call { elf::R_ARM_CALL } else { elf::R_ARM_JUMP24 },
+                    anchor,
+                    addend.wrapping_sub(PIPELINE),
+                )
             }
             (Slot::Nearby, Operand::Symbol(anchor, addend)) => {
                 self.open(machine::NEARBY, anchor, addend.wrapping_sub(PIPELINE))

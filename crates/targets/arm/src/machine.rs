@@ -3,7 +3,7 @@
 use link::elf::*;
 use link::fixup::Range::{Either, Signed, Wrapping};
 use link::fixup::{Coding, Field, Slot, Target};
-use link::machine::{Attributes, DynamicTypes, Machine, ThreadLayout};
+use link::machine::{Attributes, DynamicTypes, Machine, Stubs, ThreadLayout};
 
 use crate::decode::immediate_in;
 use crate::encode::{ADDS, HALF_MASK, IMMEDIATE};
@@ -26,7 +26,8 @@ const NOP: u32 = 0xe320_f000;
 pub(crate) fn opposite(op: Op, number: i32) -> Option<(Op, i32)> {
     let negated = [(Op::Add, Op::Sub), (Op::Cmp, Op::Cmn)].map(|pair| (pair, number.wrapping_neg()));
     let inverted = [(Op::Mov, Op::Mvn), (Op::And, Op::Bic), (Op::Adc, Op::Sbc)].map(|pair| (pair, !number));
-    let ((first, second), number) = negated.into_iter().chain(inverted).find(|(pair, _)| pair.0 == op || pair.1 == op)?;
+    let ((first, second), number) =
+        negated.into_iter().chain(inverted).find(|(pair, _)| pair.0 == op || pair.1 == op)?;
     Some((if op == first { second } else { first }, number))
 }
 
@@ -72,8 +73,11 @@ const fn offset<const MODE: usize>() -> Coding {
 const NUMBER: Field = Field::coded(&Coding { write: with_immediate, read: |word| immediate_in(word).into() });
 const JUMP: Field = Field::coded(&Coding { write: with_distance, read: distance_in });
 const CALL: Field = Field::coded(&Coding { write: with_callee, read: distance_in });
-const OFFSETS: [Field; 3] =
-    [Field::coded(&const { offset::<0>() }), Field::coded(&const { offset::<1>() }), Field::coded(&const { offset::<2>() })];
+const OFFSETS: [Field; 3] = [
+    Field::coded(&const { offset::<0>() }),
+    Field::coded(&const { offset::<1>() }),
+    Field::coded(&const { offset::<2>() }),
+];
 const ALL_32: Field = Field::whole(4, Wrapping);
 const LOWER: Field = Field::scattered(4, HALF_MASK as u64, 0, Wrapping);
 const UPPER: Field = Field::scattered(4, HALF_MASK as u64, 16, Wrapping);
@@ -145,7 +149,7 @@ pub static ARM: Machine = Machine {
         thread_offset: R_ARM_TLS_TPOFF32,
         descriptor: R_ARM_TLS_DESC,
     },
-    stubs: None,
+    stubs: Stubs::NONE,
     relax: |_, _, _, _| None,
     attributes: Some(Attributes { name: ".ARM.attributes", kind: SHT_ARM_ATTRIBUTES, bytes: ATTRIBUTES }),
 };

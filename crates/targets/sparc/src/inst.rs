@@ -53,6 +53,10 @@ pub enum Part {
     ThreadHigh,
     /// `%tle_lox10`
     ThreadLow,
+    /// `%tie_hi22`: of the place in the global offset table that holds a thread-local offset.
+    SlotHigh,
+    /// `%tie_lo10`
+    SlotLow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,13 @@
 //! The SPARC instruction table, selection and ABI.
 
+mod decode;
+mod encode;
 pub mod inst;
+mod isa;
+pub mod machine;
+mod parse;
+pub mod print;
 pub mod table;
+
+pub use decode::decode;
+pub use isa::Sparc;

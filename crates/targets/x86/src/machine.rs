@@ -1,19 +1,11 @@
 //! x86-64 and i386 as the linker sees them: relocations and the procedure linkage table (System V ABI supplements).
 
-use link::elf::{self, RelocationType};
+use link::elf::*;
 use link::fixup::Range::{Either, Signed, Unsigned, Wrapping};
-use link::fixup::{Base, Field, Fixup, Slot, Target};
+use link::fixup::{Field, Slot, Target};
 use link::machine::{DynamicTypes, Machine, Stub, Stubs, ThreadLayout};
 
 use crate::inst::{Mode, Modifier};
-
-macro_rules! fixups {
-    ($($kind:ident = $target:expr, $base:ident, $field:expr;)*) => {
-        &Fixup::index::<48>(&[$(
-            Fixup { kind: elf::$kind, name: stringify!($kind), target: $target, base: Base::$base, field: $field }
-        ),*])
-    };
-}
 
 const SIGNED_32: Field = Field::whole(4, Signed);
 const ALL_32: Field = Field::whole(4, Wrapping);
@@ -22,12 +14,12 @@ const ADDRESS_SLOT: Target = Target::Slot(Slot::Address);
 
 pub static X86_64: Machine = Machine {
     name: "x86-64",
-    number: elf::EM_X86_64,
-    flags: elf::FileFlags(0),
+    number: EM_X86_64,
+    flags: FileFlags(0),
     word_size: 8,
     big_endian: false,
     explicit_addends: true,
-    fixups: fixups! {
+    fixups: link::fixups! { 48;
         R_X86_64_NONE = Target::Size, Zero, Field::NONE;
         R_X86_64_8 = Target::Symbol, Zero, Field::whole(1, Either);
         R_X86_64_16 = Target::Symbol, Zero, Field::whole(2, Either);
@@ -67,16 +59,16 @@ pub static X86_64: Machine = Machine {
     fill_code,
     thread_layout: ThreadLayout::BelowPointer,
     dynamic: DynamicTypes {
-        absolute: elf::R_X86_64_64,
-        relative: elf::R_X86_64_RELATIVE,
-        indirect: elf::R_X86_64_IRELATIVE,
-        copy: elf::R_X86_64_COPY,
-        data_slot: elf::R_X86_64_GLOB_DAT,
-        jump_slot: elf::R_X86_64_JUMP_SLOT,
-        module: elf::R_X86_64_DTPMOD64,
-        module_offset: elf::R_X86_64_DTPOFF64,
-        thread_offset: elf::R_X86_64_TPOFF64,
-        descriptor: elf::R_X86_64_TLSDESC,
+        absolute: R_X86_64_64,
+        relative: R_X86_64_RELATIVE,
+        indirect: R_X86_64_IRELATIVE,
+        copy: R_X86_64_COPY,
+        data_slot: R_X86_64_GLOB_DAT,
+        jump_slot: R_X86_64_JUMP_SLOT,
+        module: R_X86_64_DTPMOD64,
+        module_offset: R_X86_64_DTPOFF64,
+        thread_offset: R_X86_64_TPOFF64,
+        descriptor: R_X86_64_TLSDESC,
     },
     stubs: Stubs {
         header_size: 16,
@@ -85,14 +77,15 @@ pub static X86_64: Machine = Machine {
         write_entry: |code, stub| write_entry(code, stub, Mode::Bits64),
     },
     relax: crate::relax::relax,
+    attributes: None,
 };
 
 pub static I386: Machine = Machine {
     name: "i386",
-    number: elf::EM_386,
+    number: EM_386,
     word_size: 4,
     explicit_addends: false,
-    fixups: fixups! {
+    fixups: link::fixups! { 48;
         R_386_NONE = Target::Size, Zero, Field::NONE;
         R_386_8 = Target::Symbol, Zero, Field::whole(1, Either);
         R_386_16 = Target::Symbol, Zero, Field::whole(2, Either);
@@ -110,16 +103,16 @@ pub static I386: Machine = Machine {
     image_base: 0x804_8000,
     interpreter: "/lib/ld-linux.so.2",
     dynamic: DynamicTypes {
-        absolute: elf::R_386_32,
-        relative: elf::R_386_RELATIVE,
-        indirect: elf::R_386_IRELATIVE,
-        copy: elf::R_386_COPY,
-        data_slot: elf::R_386_GLOB_DAT,
-        jump_slot: elf::R_386_JMP_SLOT,
-        module: elf::R_386_TLS_DTPMOD32,
-        module_offset: elf::R_386_TLS_DTPOFF32,
-        thread_offset: elf::R_386_TLS_TPOFF,
-        descriptor: elf::R_386_TLS_DESC,
+        absolute: R_386_32,
+        relative: R_386_RELATIVE,
+        indirect: R_386_IRELATIVE,
+        copy: R_386_COPY,
+        data_slot: R_386_GLOB_DAT,
+        jump_slot: R_386_JMP_SLOT,
+        module: R_386_TLS_DTPMOD32,
+        module_offset: R_386_TLS_DTPOFF32,
+        thread_offset: R_386_TLS_TPOFF,
+        descriptor: R_386_TLS_DESC,
     },
     stubs: Stubs {
         write_header: |code, stub| write_header(code, stub, Mode::Bits32),
@@ -149,40 +142,40 @@ pub(crate) fn relocation(mode: Mode, modifier: Modifier, usage: FieldUse) -> Opt
     use FieldUse::{Branch, Data, Extended, FromNext};
     Some(match (mode, modifier, usage) {
         (Mode::Bits64, Modifier::None | Modifier::Plt, Branch(4)) | (Mode::Bits64, Modifier::Plt, FromNext) => {
-            elf::R_X86_64_PLT32
+            R_X86_64_PLT32
         }
-        (Mode::Bits64, Modifier::None, FromNext) => elf::R_X86_64_PC32,
-        (Mode::Bits64, Modifier::None, Branch(1)) => elf::R_X86_64_PC8,
-        (Mode::Bits64, Modifier::None, Extended) => elf::R_X86_64_32S,
-        (Mode::Bits64, Modifier::None, Data(1)) => elf::R_X86_64_8,
-        (Mode::Bits64, Modifier::None, Data(2)) => elf::R_X86_64_16,
-        (Mode::Bits64, Modifier::None, Data(4)) => elf::R_X86_64_32,
-        (Mode::Bits64, Modifier::None, Data(8)) => elf::R_X86_64_64,
-        (Mode::Bits64, Modifier::GotPcRel, FromNext | Data(4)) => elf::R_X86_64_GOTPCREL,
-        (Mode::Bits64, Modifier::Got, Extended | Data(4)) => elf::R_X86_64_GOT32,
-        (Mode::Bits64, Modifier::Got, Data(8)) => elf::R_X86_64_GOT64,
-        (Mode::Bits64, Modifier::GotOff, Data(8)) => elf::R_X86_64_GOTOFF64,
-        (Mode::Bits64, Modifier::Size, Extended | Data(4)) => elf::R_X86_64_SIZE32,
-        (Mode::Bits64, Modifier::Size, Data(8)) => elf::R_X86_64_SIZE64,
-        (Mode::Bits64, Modifier::TpOff, Extended | Data(4)) => elf::R_X86_64_TPOFF32,
-        (Mode::Bits64, Modifier::TpOff, Data(8)) => elf::R_X86_64_TPOFF64,
-        (Mode::Bits64, Modifier::DtpOff, Extended | Data(4)) => elf::R_X86_64_DTPOFF32,
-        (Mode::Bits64, Modifier::DtpOff, Data(8)) => elf::R_X86_64_DTPOFF64,
-        (Mode::Bits64, Modifier::GotTpOff, FromNext) => elf::R_X86_64_GOTTPOFF,
-        (Mode::Bits64, Modifier::TlsGd | Modifier::BareTlsGd, FromNext) => elf::R_X86_64_TLSGD,
-        (Mode::Bits64, Modifier::TlsLd, FromNext) => elf::R_X86_64_TLSLD,
-        (Mode::Bits64, Modifier::TlsDesc, FromNext) => elf::R_X86_64_GOTPC32_TLSDESC,
-        (Mode::Bits64, Modifier::TlsCall, Extended) => elf::R_X86_64_TLSDESC_CALL,
-        (Mode::Bits32, Modifier::None, Branch(4)) => elf::R_386_PC32,
-        (Mode::Bits32, Modifier::Plt, Branch(4)) => elf::R_386_PLT32,
-        (Mode::Bits32, Modifier::None, Branch(1)) => elf::R_386_PC8,
-        (Mode::Bits32, Modifier::None, Data(1)) => elf::R_386_8,
-        (Mode::Bits32, Modifier::None, Data(2)) => elf::R_386_16,
-        (Mode::Bits32, Modifier::None, Data(4)) => elf::R_386_32,
-        (Mode::Bits32, Modifier::Got, Data(4)) => elf::R_386_GOT32,
-        (Mode::Bits32, Modifier::GotOff, Data(4)) => elf::R_386_GOTOFF,
-        (Mode::Bits32, Modifier::NtpOff, Data(4)) => elf::R_386_TLS_LE,
-        (Mode::Bits32, Modifier::DtpOff, Data(4)) => elf::R_386_TLS_LDO_32,
+        (Mode::Bits64, Modifier::None, FromNext) => R_X86_64_PC32,
+        (Mode::Bits64, Modifier::None, Branch(1)) => R_X86_64_PC8,
+        (Mode::Bits64, Modifier::None, Extended) => R_X86_64_32S,
+        (Mode::Bits64, Modifier::None, Data(1)) => R_X86_64_8,
+        (Mode::Bits64, Modifier::None, Data(2)) => R_X86_64_16,
+        (Mode::Bits64, Modifier::None, Data(4)) => R_X86_64_32,
+        (Mode::Bits64, Modifier::None, Data(8)) => R_X86_64_64,
+        (Mode::Bits64, Modifier::GotPcRel, FromNext | Data(4)) => R_X86_64_GOTPCREL,
+        (Mode::Bits64, Modifier::Got, Extended | Data(4)) => R_X86_64_GOT32,
+        (Mode::Bits64, Modifier::Got, Data(8)) => R_X86_64_GOT64,
+        (Mode::Bits64, Modifier::GotOff, Data(8)) => R_X86_64_GOTOFF64,
+        (Mode::Bits64, Modifier::Size, Extended | Data(4)) => R_X86_64_SIZE32,
+        (Mode::Bits64, Modifier::Size, Data(8)) => R_X86_64_SIZE64,
+        (Mode::Bits64, Modifier::TpOff, Extended | Data(4)) => R_X86_64_TPOFF32,
+        (Mode::Bits64, Modifier::TpOff, Data(8)) => R_X86_64_TPOFF64,
+        (Mode::Bits64, Modifier::DtpOff, Extended | Data(4)) => R_X86_64_DTPOFF32,
+        (Mode::Bits64, Modifier::DtpOff, Data(8)) => R_X86_64_DTPOFF64,
+        (Mode::Bits64, Modifier::GotTpOff, FromNext) => R_X86_64_GOTTPOFF,
+        (Mode::Bits64, Modifier::TlsGd | Modifier::BareTlsGd, FromNext) => R_X86_64_TLSGD,
+        (Mode::Bits64, Modifier::TlsLd, FromNext) => R_X86_64_TLSLD,
+        (Mode::Bits64, Modifier::TlsDesc, FromNext) => R_X86_64_GOTPC32_TLSDESC,
+        (Mode::Bits64, Modifier::TlsCall, Extended) => R_X86_64_TLSDESC_CALL,
+        (Mode::Bits32, Modifier::None, Branch(4)) => R_386_PC32,
+        (Mode::Bits32, Modifier::Plt, Branch(4)) => R_386_PLT32,
+        (Mode::Bits32, Modifier::None, Branch(1)) => R_386_PC8,
+        (Mode::Bits32, Modifier::None, Data(1)) => R_386_8,
+        (Mode::Bits32, Modifier::None, Data(2)) => R_386_16,
+        (Mode::Bits32, Modifier::None, Data(4)) => R_386_32,
+        (Mode::Bits32, Modifier::Got, Data(4)) => R_386_GOT32,
+        (Mode::Bits32, Modifier::GotOff, Data(4)) => R_386_GOTOFF,
+        (Mode::Bits32, Modifier::NtpOff, Data(4)) => R_386_TLS_LE,
+        (Mode::Bits32, Modifier::DtpOff, Data(4)) => R_386_TLS_LDO_32,
         _ => return None,
     })
 }
