@@ -50,6 +50,8 @@ pub struct DataLayout {
     /// The least alignment of an array variable that is at least this large.
     pub large_array_align: u8,
     pub va_list: VaList,
+    /// 16-byte vectors can be worked on whole.
+    pub has_vector_registers: bool,
 }
 
 impl DataLayout {
@@ -70,5 +72,20 @@ impl DataLayout {
         max_align: 16,
         large_array_align: 16,
         va_list: VaList::RegisterSaveArea,
+        has_vector_registers: true,
+    };
+
+    /// 32-bit, little-endian and naturally aligned, with nothing wider than `double`.
+    pub const ILP32: DataLayout = DataLayout {
+        long: Scalar::natural(4),
+        int128: None,
+        pointer: Scalar::natural(4),
+        long_double: Scalar::natural(8),
+        long_double_format: FloatFormat::Double,
+        max_align: 8,
+        large_array_align: 4,
+        va_list: VaList::Pointer,
+        has_vector_registers: false,
+        ..DataLayout::LP64
     };
 }

@@ -49,7 +49,30 @@ named_enum! {
         SingleToQuad = "__extendsftf2", DoubleToQuad = "__extenddftf2", X87ToQuad = "__extendxftf2",
         QuadToSingle = "__trunctfsf2", QuadToDouble = "__trunctfdf2", QuadToX87 = "__trunctfxf2",
         QuadToSigned64 = "__fixtfdi", QuadToUnsigned64 = "__fixunstfdi",
-        Signed64ToQuad = "__floatditf", Unsigned64ToQuad = "__floatunditf",
+        Signed64ToQuad = "__floatditf", Unsigned64ToQuad = "__floatunditf", QuadSqrt = "sqrtf128",
+        SignedDiv32 = "__divsi3", UnsignedDiv32 = "__udivsi3",
+        SignedDiv64 = "__divdi3", UnsignedDiv64 = "__udivdi3", SignedRem64 = "__moddi3", UnsignedRem64 = "__umoddi3",
+        SingleToSigned64 = "__fixsfdi", DoubleToSigned64 = "__fixdfdi",
+        SingleToUnsigned64 = "__fixunssfdi", DoubleToUnsigned64 = "__fixunsdfdi",
+        Signed64ToSingle = "__floatdisf", Signed64ToDouble = "__floatdidf",
+        Unsigned64ToSingle = "__floatundisf", Unsigned64ToDouble = "__floatundidf",
+        /// Each of these three is followed by its forms for 2, 4 and 8 bytes.
+        Exchange1 = "__sync_lock_test_and_set_1", Exchange2 = "__sync_lock_test_and_set_2",
+        Exchange4 = "__sync_lock_test_and_set_4", Exchange8 = "__sync_lock_test_and_set_8",
+        FetchAdd1 = "__sync_fetch_and_add_1", FetchAdd2 = "__sync_fetch_and_add_2",
+        FetchAdd4 = "__sync_fetch_and_add_4", FetchAdd8 = "__sync_fetch_and_add_8",
+        CompareSwap1 = "__sync_val_compare_and_swap_1", CompareSwap2 = "__sync_val_compare_and_swap_2",
+        CompareSwap4 = "__sync_val_compare_and_swap_4", CompareSwap8 = "__sync_val_compare_and_swap_8",
+        /// What some ABIs have in place of the above.
+        EabiSignedDiv32 = "__aeabi_idiv", EabiUnsignedDiv32 = "__aeabi_uidiv",
+        EabiSignedDiv64 = "__aeabi_ldivmod", EabiUnsignedDiv64 = "__aeabi_uldivmod",
+        EabiSingleToSigned64 = "__aeabi_f2lz", EabiDoubleToSigned64 = "__aeabi_d2lz",
+        EabiSingleToUnsigned64 = "__aeabi_f2ulz", EabiDoubleToUnsigned64 = "__aeabi_d2ulz",
+        EabiSigned64ToSingle = "__aeabi_l2f", EabiSigned64ToDouble = "__aeabi_l2d",
+        EabiUnsigned64ToSingle = "__aeabi_ul2f", EabiUnsigned64ToDouble = "__aeabi_ul2d",
+        QAdd = "_Q_add", QSub = "_Q_sub", QMul = "_Q_mul", QDiv = "_Q_div", QuadOrder = "_Q_cmp", QSqrt = "_Q_sqrt",
+        QFromSingle = "_Q_stoq", QFromDouble = "_Q_dtoq", QToSingle = "_Q_qtos", QToDouble = "_Q_qtod",
+        QFromSigned64 = "_Q_lltoq", QFromUnsigned64 = "_Q_ulltoq", QToSigned64 = "_Q_qtoll", QToUnsigned64 = "_Q_qtoull",
     }
 }
 

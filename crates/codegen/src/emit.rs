@@ -133,22 +133,21 @@ impl<T: Target> Emitter<'_, T> {
     #[inline(always)]
     fn node(&mut self, node: &Node<T::Inst>) {
         match node.operation {
-            Operation::Inst(mut inst) => {
-                T::finalise(&mut inst, &self.frame);
-                self.listing.items.push(Item::Inst(inst, node.span));
-            }
-            Operation::Copy { to, from, ty } if to != from => {
-                self.listing.items.push(Item::Inst(T::copy(to, from, ty), node.span))
-            }
+            Operation::Inst(inst) => self.inst(inst, node.span),
+            Operation::Copy { to, from, ty } if to != from => self.inst(T::copy(to, from, ty), node.span),
             Operation::Asm(index) => self.asm(index, node.span),
             Operation::Copy { .. } | Operation::Undefined(_) | Operation::Nothing => {}
         }
     }
 
+    #[inline(always)]
+    fn inst(&mut self, inst: T::Inst, span: Span) {
+ T::finalise(inst, &self.frame, |inst| self.listing.items.push(Item::Inst(inst, span))); }
+
     fn asm(&mut self, index: u32, span: Span) {
         let statement = &self.asms[index as usize];
         let mut operands: Vec<T::Inst> = statement.operands.iter().map(|&(carrier, _)| carrier).collect();
-        operands.iter_mut().for_each(|carrier| T::finalise(carrier, &self.frame));
+        operands.iter_mut().for_each(|carrier| T::finalise(*carrier, &self.frame, |placed| *carrier = placed));
         let labels: Vec<Label> = self.targets[statement.labels.clone()].iter().map(|&to| self.label(to)).collect();
         let source = &self.function.asms[statement.source as usize];
         let pieces = expand_template::<T>(source, &operands, &labels, self.options);

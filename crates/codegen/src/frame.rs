@@ -8,7 +8,7 @@ use base::define_id;
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
 
-use crate::{Options, Target, Units};
+use crate::{Target, Units};
 
 define_id!(
     /// A place in the frame. The IR's slots keep their numbers.
@@ -54,14 +54,34 @@ pub struct Slots {
     /// The stack pointer moves while the function runs, or the function asks for its frame's address.
     pub needs_frame_pointer: bool,
     pub moves_stack_pointer: bool,
+    pub homes_arguments: bool,
+}
+
+/// What decides the top of the frame.
+pub struct FrameNeeds {
+    /// The preserved registers to save, less the frame pointer.
+    pub saved: SmallVec<[Reg; 16]>,
+    pub uses_frame_pointer: bool,
+    pub moves_stack_pointer: bool,
+    pub makes_calls: bool,
+    pub has_slots: bool,
+    /// The argument registers are stored just below the arguments on the stack.
+    pub homes_arguments: bool,
+}
+
+pub struct Header {
+    /// From the canonical frame address to the first variable.
+    pub size: u32,
+    /// How far below that address the frame pointer points.
+    pub frame_pointer: i32,
 }
 
 impl Slots {
-    pub fn reset(&mut self, variables: usize, options: &Options) {
+    pub fn reset(&mut self, variables: usize, needs_frame_pointer: bool) {
         self.places.clear();
         (0..variables).for_each(|_| _ = self.places.push(Place::Unused));
         (self.outgoing, self.makes_calls, self.moves_stack_pointer) = (0, false, false);
-        self.needs_frame_pointer = !options.omit_frame_pointer;
+        (self.needs_frame_pointer, self.homes_arguments) = (needs_frame_pointer, false);
     }
 
     #[inline]
@@ -101,8 +121,11 @@ impl Slots {
             0 => SmallVec::new(),
             _ => registers.banks.into_iter().flatten().copied().filter(is_saved).collect(),
         };
-        let pushed = saved.len() as u32 + u32::from(uses_frame_pointer);
-        let header = u64::from(convention.return_address_size + pushed * convention.word);
+        let Slots { moves_stack_pointer, makes_calls, homes_arguments, .. } = *self;
+        let has_slots = self.places.values().any(|place| !matches!(place, Place::Unused));
+        let needs = FrameNeeds { saved, uses_frame_pointer, moves_stack_pointer, makes_calls, has_slots, homes_arguments };
+        let Header { size: header, frame_pointer } = T::frame_header(&needs);
+        let header = u64::from(header);
         let mut depth = header;
         for place in self.places.values_mut() {
             if let Place::Local { size, align } = *place {
@@ -110,23 +133,21 @@ impl Slots {
                 *place = Place::Fixed(-(depth as i32));
             }
         }
-        let is_leaf = !self.makes_calls && !self.moves_stack_pointer;
-        let outgoing = self.outgoing.next_multiple_of(convention.stack_align);
+        let is_leaf = !makes_calls && !moves_stack_pointer && !convention.has_windows();
+        let outgoing = (convention.stack_start + self.outgoing).next_multiple_of(convention.stack_align);
         let size = match is_leaf && depth - header <= convention.red_zone.into() {
             true => header,
             false => (depth + u64::from(outgoing)).next_multiple_of(convention.stack_align.into()),
         };
         let base = match uses_frame_pointer {
-            true => (registers.frame_pointer, (convention.return_address_size + convention.word) as i32),
+            true => (registers.frame_pointer, frame_pointer),
             false => (registers.stack_pointer, size as i32),
         };
         Frame {
             places: &self.places,
             base,
             stack_top: (registers.stack_pointer, outgoing as i32),
-            saved,
-            uses_frame_pointer,
-            moves_stack_pointer: self.moves_stack_pointer,
+            needs,
             size: size as u32,
             allocated: (size - header) as u32,
         }
@@ -138,10 +159,7 @@ pub struct Frame<'a> {
     /// A register, and how far the canonical frame address is above it.
     base: (Reg, i32),
     stack_top: (Reg, i32),
-    /// The preserved registers to save, less the frame pointer.
-    pub saved: SmallVec<[Reg; 16]>,
-    pub uses_frame_pointer: bool,
-    pub moves_stack_pointer: bool,
+    pub needs: FrameNeeds,
     /// From the canonical frame address to the stack pointer.
     pub size: u32,
     /// How much of that lies below the saved registers.

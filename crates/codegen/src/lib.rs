@@ -15,10 +15,10 @@ mod target;
 use asm::Listing;
 use ir::{Block, Cfg, Frequencies, Function, Loops};
 
-pub use frame::{Frame, FrameSlot};
+pub use frame::{Frame, FrameNeeds, FrameSlot, Header};
 pub use machine::{Node, Operation};
-pub use select::{Constraint, Selector, check_asm, needs_memory};
-pub use target::{Capabilities, Class, Convention, Registers, Target, Units};
+pub use select::{Constraint, DoubleWordOrder, Selector, check_asm, needs_memory};
+pub use target::{Aggregates, CallKind, Capabilities, Class, Convention, FloatsInWords, Registers, Target, Units};
 
 /// How code may address the symbols of the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +41,8 @@ pub struct Options {
     pub relocation: Relocation,
     /// The unit is printed in, and its `asm` templates are written in, the target's second syntax (Intel's).
     pub alternate_syntax: bool,
+    /// `-fno-delayed-branch`.
+    pub leaves_delay_slots: bool,
     /// Optional instruction sets, as bits that the target defines.
     pub features: u32,
     /// Verify the IR and the register allocation, and panic on a fault.
@@ -101,6 +103,7 @@ impl<T: Target> Generator<T> {
             layout::as_written(machine, function, flow, order);
         }
         emit::run::<T>(machine, function, order, options, listing);
+        T::finish(listing, options);
         listing
     }
 }

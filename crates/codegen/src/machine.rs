@@ -106,6 +106,8 @@ pub struct Virtual {
     /// What a spill must keep.
     pub ty: Ty,
     pub class: Class,
+    /// The registers that all its instructions can take.
+    pub allowed: Units,
     /// Some use is in another block than a definition.
     pub crosses_blocks: bool,
     /// Its only definition reads no register, and may be repeated anywhere.
@@ -206,7 +208,7 @@ impl<I> Machine<I> {
     /// The slot that a virtual register is spilled to.
     pub fn spill_slot(&mut self, index: usize) -> FrameSlot {
         let data = &mut self.virtuals[index];
-        *data.spill.get_or_insert_with(|| self.slots.local(data.ty.bytes().into(), data.ty.bytes()))
+        *data.spill.get_or_insert_with(|| self.slots.local(data.ty.bytes().into(), data.ty.bytes().min(8)))
     }
 
     /// The blocks that `block` may go to. One may appear more than once.

@@ -1,9 +1,11 @@
 //! What a target tells the code generator.
 
-use asm::{Item, Label, Piece, Reg, Role};
-use ir::{Ty, Value};
+use asm::{Item, Label, Listing, Piece, Reg, Role};
+use base::Routine;
+use ir::{Function, Ty, Value};
 
-use crate::{Constraint, Frame, FrameSlot, Node, Options, Selector};
+use crate::machine::Virtual;
+use crate::{Constraint, Frame, FrameNeeds, FrameSlot, Header, Node, Options, Selector};
 
 /// A set of register units. Each allocatable register is one unit, or several where registers overlap or pair up.
 pub type Units = u64;
@@ -38,39 +40,141 @@ impl Registers {
         regs.iter().fold(0, |units, &reg| units | self.units_of(reg))
     }
 
+    /// Whether a physical register can hold a virtual one's value. Only an `f32` fits half of a pair.
+    #[inline]
+    pub(crate) fn suits(&self, reg: Reg, data: &Virtual) -> bool {
+        let units = self.units_of(reg);
+        let is_whole = || data.ty == Ty::F32 || units.is_power_of_two() == self.units_of(self.bank(data.class)[0]).is_power_of_two();
+        units != 0 && units & !(self.bank_units[data.class as usize] & data.allowed) == 0 && is_whole()
+    }
+
     #[inline]
     pub fn bank(&self, class: Class) -> &'static [Reg] {
         self.banks[class as usize]
     }
 }
 
+/// The registers for integers, for `f32`s, and for other floating values. Each value takes the first that is free.
+pub type RegisterLists = [&'static [Reg]; 3];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatsInWords {
+    Never,
+    /// The arguments and result of a variadic function.
+    WhenVariadic,
+    InArguments,
+}
+
+/// What becomes of an aggregate that the ABI passes in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aggregates {
+    Copied,
+    /// As many words as there are free registers go in those.
+    Split,
+    /// The caller makes a copy and passes its address.
+    ByReference,
+}
+
 pub struct Convention {
-    /// By class.
-    pub arguments: [&'static [Reg]; 2],
-    pub results: [&'static [Reg]; 2],
+    pub arguments: RegisterLists,
+    /// An empty list leaves the result to [`Target::give_result`] and [`Target::take_result`].
+    pub results: RegisterLists,
+    /// With register windows: how much higher the callee numbers the integer registers that it shares with its
+    /// caller. Such a function always has a frame pointer, and saves registers at no cost.
+    pub window_shift: u32,
     /// The size of an argument's place on the stack is a multiple of this.
     pub word: u32,
     pub stack_align: u32,
+    /// The most alignment that an argument is given.
+    pub argument_align: u32,
+    /// Where arguments start above the stack pointer. Those in integer registers have their place just below.
+    pub stack_start: u32,
+    /// The words of one argument may lie partly in registers and partly on the stack.
+    pub splits_arguments: bool,
+    pub floats_in_words: FloatsInWords,
+    pub aggregates: Aggregates,
+    /// Where on the stack the address for an aggregate result goes, unless it is the first argument.
+    pub result_address_at: Option<i32>,
     /// A function that stores its result at a given address returns that address.
     pub returns_result_address: bool,
     /// Tells a variadic callee how many floating registers hold arguments.
     pub float_count: Option<Reg>,
-    /// Holds the callee of an indirect tail call while the frame is taken down.
-    pub tail_callee: Reg,
     /// The bytes between the caller's stack pointer and the callee's on entry.
     pub return_address_size: u32,
     /// How far below the stack pointer a leaf may keep its data.
     pub red_zone: u32,
 }
 
+impl Convention {
+    pub const fn has_windows(&self) -> bool {
+        self.window_shift != 0
+    }
+}
+
 /// What the target's selection can do itself. The rest is expanded in the IR first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Capabilities {
     /// The widest integer in a register.
     pub word: Ty,
-    /// The widest type with which to copy memory, at any alignment.
+    pub big_endian: bool,
+    /// The widest type with which to copy memory.
     pub copy_unit: Ty,
+    /// What the address of a load or store must be a multiple of; and whether that is 1 for every type.
+    pub alignment: fn(Ty) -> u32,
+    pub ignores_alignment: bool,
+    /// Compares, divides and shifts integers narrower than a word.
+    pub narrow_arithmetic: bool,
+    pub divides: bool,
+    pub remainders: bool,
+    pub rotates: bool,
+    pub scans_bits: bool,
+    pub swaps_bytes: bool,
     pub count_ones: bool,
+    /// Converts between unsigned words and floating types.
+    pub converts_unsigned: bool,
+    /// Has the intrinsics that convert between `f80` and a 64-bit integer in memory.
+    pub converts_in_memory: bool,
+    /// Whether it can do this select of something other than integers.
+    pub selects: fn(&Function, Value) -> bool,
+    /// Those with read-modify-write instructions.
+    pub atomic_types: &'static [Ty],
+    /// The ABI's helper for a job, where that is not the usual one.
+    pub routine: fn(Routine) -> Routine,
+}
+
+impl Capabilities {
+    /// A 32-bit load-and-store machine with nothing optional.
+    pub const MINIMAL: Capabilities = Capabilities {
+        word: Ty::I32,
+        big_endian: false,
+        copy_unit: Ty::I32,
+        alignment: |ty| match ty {
+            Ty::I64 => 4,
+            Ty::F128 => 1,
+            _ => ty.bytes(),
+        },
+        ignores_alignment: false,
+        narrow_arithmetic: false,
+        divides: false,
+        remainders: false,
+        rotates: false,
+        scans_bits: false,
+        swaps_bytes: false,
+        count_ones: false,
+        converts_unsigned: false,
+        converts_in_memory: false,
+        selects: |_, _| false,
+        atomic_types: &[],
+        routine: |routine| routine,
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallKind {
+    Plain,
+    Tail,
+    /// Its result, of this size, goes to an address that it is given.
+    WithResultAddress(u32),
 }
 
 pub trait Target: Sized + 'static {
@@ -104,18 +208,23 @@ pub trait Target: Sized + 'static {
     /// Stores an argument `offset` bytes above the stack pointer: `value`, or `copied` bytes at that address.
     fn store_argument(selector: &mut Selector<Self>, offset: i32, value: Value, copied: Option<u32>);
 
-    /// The instruction that calls `callee`, or jumps to it. An indirect tail call goes through
-    /// [`Convention::tail_callee`].
-    fn call(selector: &mut Selector<Self>, callee: Value, is_tail: bool) -> Self::Inst;
+    /// The instruction that calls `callee`, or jumps to it from a register that the epilogue leaves alone.
+    fn call(selector: &mut Selector<Self>, callee: Value, kind: CallKind) -> Self::Inst;
 
-    /// Returns a value that has no class.
-    fn give_result(selector: &mut Selector<Self>, value: Value);
+    /// Returns a value for which the convention has no register.
+    fn give_result(_: &mut Selector<Self>, _: Value) {
+ unreachable!("every result has a register") }
 
-    /// Receives a result that has no class, which is unused if `value` is `None`.
-    fn take_result(selector: &mut Selector<Self>, value: Option<Value>);
+    /// Receives such a result, which is unused if `None`.
+    fn take_result(_: &mut Selector<Self>, _: Option<Value>) {
+ unreachable!("every result has a register") }
 
-    /// Saves the argument registers of a variadic function on entry.
-    fn save_variadic_arguments(selector: &mut Selector<Self>, area: FrameSlot);
+    /// Fills the [`Selector::variadic_area`] on entry, for a target that asks for one.
+    fn save_variadic_arguments(_: &mut Selector<Self>, _: FrameSlot) {}
+
+    /// Names the operands that only some registers of their class can be.
+    #[inline(always)]
+    fn restrictions(_: &Self::Inst, _restrict: impl FnMut(Reg, Units)) {}
 
     fn registers(inst: &mut Self::Inst, visit: impl FnMut(&mut Reg, Role));
 
@@ -130,18 +239,25 @@ pub trait Target: Sized + 'static {
     fn address_of(to: Reg, slot: FrameSlot) -> Self::Inst;
 
     /// Whether [`Target::fold_spill`] is likely to succeed for some operand.
-    fn may_fold(inst: &Self::Inst) -> bool;
+    fn may_fold(_: &Self::Inst) -> bool { false }
 
-    /// The same instruction working on `slot`, which holds a `ty`, in place of `reg`.
-    fn fold_spill(inst: &Self::Inst, reg: Reg, slot: FrameSlot, ty: Ty) -> Option<Self::Inst>;
+    /// The same instruction working on a slot, which holds that type, in place of the register.
+    fn fold_spill(_: &Self::Inst, _: Reg, _: FrameSlot, _: Ty) -> Option<Self::Inst> { None }
 
     /// Improves one block after allocation.
-    fn peephole(nodes: &mut [Node<Self::Inst>], options: &Options);
+    fn peephole(_: &mut [Node<Self::Inst>]) {}
 
     fn uses_frame(inst: &Self::Inst) -> bool;
 
-    /// Completes an instruction for the listing: above all, turns a reference to a frame slot into an address.
-    fn finalise(inst: &mut Self::Inst, frame: &Frame);
+    /// Completes an instruction for the listing: above all, turns a reference to a frame slot into an address. What
+    /// selection made as one instruction may become several here.
+    fn finalise(inst: Self::Inst, frame: &Frame, emit: impl FnMut(Self::Inst));
+
+    /// Has the last word on the whole function.
+    fn finish(_: &mut Listing<Self::Inst>, _: &Options) {}
+
+    /// What the prologue puts above the variables.
+    fn frame_header(needs: &FrameNeeds) -> Header;
 
     fn prologue(frame: &Frame, out: &mut Vec<Item<Self::Inst>>, span: base::Span);
 
@@ -151,7 +267,7 @@ pub trait Target: Sized + 'static {
     /// Tells the unwinder that the frame is whole, or that it is absent, where control does not come from just before.
     fn describe_frame(frame: &Frame, is_whole: bool, out: &mut Vec<Item<Self::Inst>>);
 
-    fn ret() -> Self::Inst;
+    fn ret(has_result_address: bool) -> Self::Inst;
 
     fn jump(to: Label) -> Self::Inst;
 
@@ -159,7 +275,7 @@ pub trait Target: Sized + 'static {
     fn branch(template: &Self::Inst, when: bool, to: Label, other: Label, emit: impl FnMut(Self::Inst));
 
     /// Whether [`Target::branch`] may need its `other` label for this template.
-    fn is_compound(template: &Self::Inst) -> bool;
+    fn is_compound(_template: &Self::Inst) -> bool { false }
 
     /// What a letter of an `asm` constraint allows, beyond the letters common to all targets.
     fn constraint(letter: char) -> Option<Constraint>;

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Builder, Ty, Value};
+use crate::{Access, BinaryOp, Builder, Ty, Value};
 
 /// A scalar inside an aggregate. A bit-field is an `I8` at each byte that it touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +36,34 @@ pub enum Passing {
     Memory,
 }
 
+impl Passing {
+    /// As whole 32-bit words.
+    pub fn in_words(shape: &Shape) -> Passing {
+        Passing::Pieces((0..shape.size as u32).step_by(4).map(|offset| Piece { offset, ty: Ty::I32 }).collect())
+    }
+}
+
+/// Steps the pointer at `place` over `size` bytes on the stack, and gives their address.
+pub fn next_on_stack(builder: &mut Builder, place: (Value, i32), size: u64, align: u32) -> Value {
+    let pointer = builder.function.pointer;
+    let word = Access::aligned(pointer.bytes());
+    let mut address = builder.load(pointer, place.0, place.1, word);
+    if align > pointer.bytes() {
+        let beyond = builder.offset(address, (align - 1).into());
+        address = builder.binary_int(BinaryOp::And, beyond, -i64::from(align));
+    }
+    let next = builder.offset(address, size.next_multiple_of(pointer.bytes().into()) as i64);
+    builder.store(place.0, place.1, next, word);
+    address
+}
+
 pub trait Abi: Sync {
     fn argument(&self, shape: &Shape) -> Passing;
 
     fn result(&self, shape: &Shape) -> Passing;
+
+    /// Whether a variadic call serves for any callee, and so for one whose prototype is unknown.
+    fn calls_unprototyped_as_variadic(&self) -> bool { true }
 
     /// Builds the code that steps the `va_list` at `list` over one argument, and gives that argument's address.
     fn va_arg(&self, builder: &mut Builder, list: Value, shape: &Shape) -> Value;

@@ -400,6 +400,8 @@ named_enum! {
         IsConstant = "is_constant",
         Prefetch = "prefetch",
         Trap = "trap",
+        /// Made by legalising: the `i64` at an address as an `f80`; and an `f80`, truncated, at the address given.
+        LoadInteger = "load_integer", StoreAsInteger = "store_as_integer",
     }
 }
 
@@ -592,5 +594,5 @@ pub enum Pass {
         align_log2: u8,
     },
     /// Where to store an aggregate result. It comes first, and the function returns nothing.
-    ResultAddress,
+    ResultAddress { size: u32 },
 }

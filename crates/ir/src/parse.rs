@@ -193,7 +193,7 @@ impl<'a> Parser<'a> {
         Ok(match () {
             _ if self.take("pieces") => Pass::Pieces { count: self.number()?, align_log2: self.alignment()? },
             _ if self.take("copy") => Pass::Copy { size: self.number()?, align_log2: self.alignment()? },
-            _ if self.take("result") => Pass::ResultAddress,
+            _ if self.take("result") => Pass::ResultAddress { size: self.number()? },
             _ => Pass::Direct,
         })
     }

@@ -85,7 +85,7 @@ fn passing(pass: Pass) -> impl Display {
         Pass::Direct => Ok(()),
         Pass::Pieces { count, align_log2 } => write!(out, " pieces {count} align {}", 1u32 << align_log2),
         Pass::Copy { size, align_log2 } => write!(out, " copy {size} align {}", 1u32 << align_log2),
-        Pass::ResultAddress => write!(out, " result"),
+        Pass::ResultAddress { size } => write!(out, " result {size}"),
     })
 }
 

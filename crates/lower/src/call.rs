@@ -163,7 +163,7 @@ impl Lowerer<'_, '_> {
             Some(Passing::Memory) => {
                 let place = destination.unwrap_or_else(|| self.temporary(node.ty));
                 let value = self.address_of(place);
-                self.scratch.arguments.push(Argument { value, pass: Pass::ResultAddress });
+                self.scratch.arguments.push(Argument { value, pass: Pass::ResultAddress { size: self.types.size(node.ty) as u32 } });
                 outcome = Outcome::Memory(place);
                 None
             }
@@ -243,7 +243,8 @@ impl Lowerer<'_, '_> {
     /// The address to call, what is known of the function, and whether it may return.
     fn callee(&mut self, callee: Expr) -> (Value, CallFlags, bool) {
         let signature = self.types.signature(self.types.inner(self.node(callee).ty));
-        let is_fixed = signature.is_some_and(|signature| signature.prototyped && !signature.variadic);
+        let prototype = signature.filter(|signature| signature.prototyped);
+ let is_fixed = prototype.map_or(!self.abi.calls_unprototyped_as_variadic(), |signature| !signature.variadic);
         let mut flags = if is_fixed { CallFlags::NONE } else { CallFlags::VARIADIC };
         let Some(entity) = self.body.direct_callee(callee) else { return (self.value(callee), flags, true) };
         let info = &self.unit.entities[entity];

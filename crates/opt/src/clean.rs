@@ -35,7 +35,7 @@ pub fn is_needed_for_effect(function: &Function, value: Value) -> bool {
     match function[value] {
         Inst::Call(call) => {
             !call.flags.has(CallFlags::NO_WRITES)
-                || function[call.arguments].first().is_some_and(|it| it.pass == Pass::ResultAddress)
+                || function[call.arguments].first().is_some_and(|it| matches!(it.pass, Pass::ResultAddress { .. }))
         }
         Inst::Intrinsic(Intrinsic::IsConstant | Intrinsic::StackSave, _) => false,
         Inst::Param(_) => true,

@@ -124,12 +124,13 @@ impl Assigner {
         let (registers, slot_count) = (&T::REGISTERS, 2 * machine.nodes.len());
         let Occupancy { busy, room, coveted, unsaved } = &mut self.occupancy;
         let reserved = if machine.slots.needs_frame_pointer { registers.units_of(registers.frame_pointer) } else { 0 };
-        let free = |busy: Units| registers.bank_units.map(|bank| (bank & !busy).count_ones() as i8);
+        let width = |class: usize| registers.units_of(registers.banks[class][0]).count_ones();
+        let free = |busy: Units| [0, 1].map(|class| ((registers.bank_units[class] & !busy).count_ones() / width(class)) as i8);
         let all_free = free(reserved);
         refill(busy, slot_count, reserved);
         refill(coveted, slot_count, 0);
         room.iter_mut().zip(all_free).for_each(|(room, free)| refill(room, slot_count, free));
-        *unsaved = registers.callee_saved;
+        *unsaved = if T::CONVENTION.has_windows() { 0 } else { registers.callee_saved };
         let mut live = 0;
         for (index, node) in machine.nodes.iter_mut().enumerate().rev() {
             let effects = machine.effects[node.effects as usize];
@@ -200,7 +201,7 @@ impl Assigner {
         let occupancy = &mut self.occupancy;
         // The room that its nodes have kept is for this range.
         references.iter().for_each(|reference| occupancy.change_room(class, reference.segment(), 1));
-        let mut free = T::REGISTERS.bank_units[class as usize];
+        let mut free = T::REGISTERS.bank_units[class as usize] & machine.virtuals[number].allowed;
         for &segment in segments {
             free &= !occupancy.taken(class, segment);
             if free == 0 {
@@ -243,7 +244,7 @@ fn choose<T: Target>(
     let cheap = free & !if is_frameless { registers.callee_saved } else { occupancy.unsaved };
     let mut wishes: smallvec::SmallVec<[(Reg, f32); 4]> = smallvec::SmallVec::new();
     for &reference in references {
-        if let Some(reg) = partner(machine, reference).filter(|&reg| is_within(reg, cheap)) {
+        if let Some(reg) = partner(machine, reference).filter(|&reg| is_within(reg, cheap) && registers.suits(reg, &machine.virtuals[number])) {
             let frequency = ranges.stretch_at(reference.node).frequency;
             match wishes.iter_mut().find(|(known, _)| *known == reg) {
                 Some((_, total)) => *total += frequency,

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::assign::{Move, Point};
 use super::ranges::Ranges;
-use crate::machine::{Machine, virtual_index, virtual_reg, visit_registers};
-use crate::{FrameSlot, Operation, Target, Units};
+use crate::machine::{Effects, Machine, virtual_index, virtual_reg, visit_registers};
+use crate::{FrameSlot, Node, Operation, Target, Units};
 
 pub struct Operands {
     is_copy: bool,
@@ -20,7 +20,7 @@ pub struct Operands {
 
 pub fn operands<T: Target>(machine: &mut Machine<T::Inst>) -> Vec<Operands> {
     let asms = &mut machine.asms;
-    let describe = |node: &mut crate::Node<T::Inst>| {
+    let describe = |node: &mut Node<T::Inst>| {
         let mut registers = SmallVec::new();
         visit_registers::<T>(&mut node.operation, asms, |reg, role| registers.push((*reg, role)));
         Operands { is_copy: matches!(node.operation, Operation::Copy { .. }), registers }
@@ -30,7 +30,7 @@ pub fn operands<T: Target>(machine: &mut Machine<T::Inst>) -> Vec<Operands> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
-    Register(Reg),
+    Unit(u32),
     Slot(FrameSlot),
     /// Where a constant is when it is in no register.
     Nowhere(Reg),
@@ -56,13 +56,17 @@ impl Contents {
         self.0.retain(|&(_, other)| other != value);
     }
 
-    /// Each of these physical registers now holds a value of its own.
-    fn renew<T: Target>(&mut self, units: Units) {
-        for &reg in T::REGISTERS.banks.into_iter().flatten().filter(|&&reg| T::REGISTERS.units_of(reg) & units != 0) {
-            self.forget(reg);
-            self.set(Place::Register(reg), vec![reg]);
+    /// Each of these units now holds a value of its own, which is known by the unit's number.
+    fn renew(&mut self, units: Units) {
+        for unit in each_unit(units) {
+            self.forget(Reg(unit));
+            self.set(Place::Unit(unit), vec![Reg(unit)]);
         }
     }
+}
+
+fn each_unit(units: Units) -> impl Iterator<Item = u32> + Clone {
+    (0..Units::BITS).filter(move |unit| units >> unit & 1 != 0)
 }
 
 struct Checker<'a, T: Target> {
@@ -92,7 +96,7 @@ pub fn run<T: Target>(machine: &mut Machine<T::Inst>, ranges: &Ranges, original:
                 None => continue,
             };
             if edges.is_empty() {
-                contents.renew::<T>(!0);
+                contents.renew(!0);
             }
             (stretch.slots.start / 2..stretch.slots.end / 2).for_each(|node| checker.step(&mut contents, node));
             contents.0.retain(|&(_, value)| {
@@ -104,19 +108,20 @@ pub fn run<T: Target>(machine: &mut Machine<T::Inst>, ranges: &Ranges, original:
 }
 
 impl<T: Target> Checker<'_, T> {
-    fn place(&self, reg: Reg) -> Place {
+    fn places(&self, reg: Reg) -> Vec<Place> {
         match virtual_index(reg).map(|number| self.machine.virtuals[number].spill) {
-            None => Place::Register(reg),
-            Some(Some(slot)) => Place::Slot(slot),
-            Some(None) => Place::Nowhere(reg),
+            None => each_unit(T::REGISTERS.units_of(reg)).map(Place::Unit).collect(),
+            Some(Some(slot)) => vec![Place::Slot(slot)],
+            Some(None) => vec![Place::Nowhere(reg)],
         }
     }
 
     fn apply_moves(&self, contents: &mut Contents, point: Point) {
         let first = self.moves.partition_point(|it| it.point < point);
         for due in self.moves[first..].iter().take_while(|it| it.point == point) {
-            let place = |reg: Reg| self.place(if reg.is_some() { reg } else { virtual_reg(due.number as usize) });
-            contents.set(place(due.to), contents.at(place(due.from)));
+            let places = |reg: Reg| self.places(if reg.is_some() { reg } else { virtual_reg(due.number as usize) });
+            let values = contents.at(places(due.from)[0]);
+            places(due.to).into_iter().for_each(|place| contents.set(place, values.clone()));
         }
     }
 
@@ -130,29 +135,35 @@ impl<T: Target> Checker<'_, T> {
                 contents.0.iter().filter(|&&(_, value)| value == from).map(|&(place, _)| (place, to)).collect();
             return contents.0.extend(aliases);
         }
-        let is_tracked = |value: Reg| !value.is_physical() || T::REGISTERS.units_of(value) != 0;
-        let pairs = original.registers.iter().zip(&allocated.registers).filter(|((value, _), _)| is_tracked(*value));
-        let pairs = pairs.map(|(&(value, role), &(reg, _))| (value, role, self.place(reg)));
-        let effects = self.machine.effects[self.machine.nodes[node as usize].effects as usize];
-        let implicit =
-            T::REGISTERS.banks.into_iter().flatten().filter(|&&reg| T::REGISTERS.units_of(reg) & effects.reads != 0);
-        let explicit = pairs.clone().filter(|(_, role, _)| matches!(role, Role::Use | Role::UseDef));
+        let Node { operation, effects, .. } = &self.machine.nodes[node as usize];
+        let Effects { mut reads, mut writes } = self.machine.effects[*effects as usize];
+        let operands = original.registers.iter().zip(&allocated.registers).map(|(&(value, role), &(reg, _))| (value, role, reg));
         let mut copied = Vec::new();
-        for (value, _, place) in implicit.map(|&reg| (reg, Role::Use, Place::Register(reg))).chain(explicit) {
-            copied = contents.at(place);
-            let is_frame = value == T::REGISTERS.frame_pointer && self.machine.slots.needs_frame_pointer;
-            let operation = &self.machine.nodes[node as usize].operation;
-            assert!(
-                is_frame || copied.contains(&value),
-                "{place:?} does not hold {value:?} at node {node}, {operation:?}"
-            );
+        for (value, role, reg) in operands.clone() {
+            let is_read = matches!(role, Role::Use | Role::UseDef);
+            reads |= if is_read { T::REGISTERS.units_of(value) } else { 0 };
+            writes |= if role == Role::Use { 0 } else { T::REGISTERS.units_of(value) };
+            for place in self.places(reg).into_iter().filter(|_| is_read) {
+                copied = contents.at(place);
+                assert!(value.is_physical() || copied.contains(&value), "{place:?} lacks {value:?} at node {node}, {operation:?}");
+            }
         }
-        contents.renew::<T>(effects.writes);
-        for (value, _, place) in pairs.filter(|(_, role, _)| *role != Role::Use) {
-            contents.forget(value);
-            let mut values = if original.is_copy { copied.clone() } else { Vec::new() };
-            values.push(value);
-            contents.set(place, values);
+        if self.machine.slots.needs_frame_pointer {
+            reads &= !T::REGISTERS.units_of(T::REGISTERS.frame_pointer);
+        }
+        for unit in each_unit(reads) {
+            assert!(contents.at(Place::Unit(unit)).contains(&Reg(unit)), "unit {unit} is lost at node {node}, {operation:?}");
+        }
+        contents.renew(writes);
+        for (value, _, reg) in operands.filter(|&(_, role, _)| role != Role::Use) {
+            if !value.is_physical() {
+                contents.forget(value);
+            }
+            for place in self.places(reg) {
+                let mut values = if value.is_physical() { contents.at(place) } else { vec![value] };
+                values.extend(copied.iter().filter(|_| original.is_copy));
+                contents.set(place, values);
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use base::Span;
 use ir::{Block, refill};
 use smallvec::SmallVec;
 
-use crate::machine::{Effects, Machine, virtual_index, visit_registers};
+use crate::machine::{Effects, Machine, Virtual, virtual_index, visit_registers};
 use crate::{Flow, Node, Operation, Target, Units};
 
 pub struct Local<T: Target> {
@@ -66,15 +66,16 @@ impl<T: Target> Local<T> {
     /// Handles the common node: virtual operands only, free registers at hand, nothing to spill.
     #[inline(always)]
     fn allocate_plainly(&mut self, machine: &mut Machine<T::Inst>, index: usize) -> bool {
+        let fewest = T::REGISTERS.banks[0].len().min(T::REGISTERS.banks[1].len()) as u32;
         let node = &mut machine.nodes[index];
         let inst = match &mut node.operation {
             Operation::Nothing => return true,
-            Operation::Inst(inst) if node.effects == 0 && (self.held | self.pinned).count_ones() < 5 => inst,
+            Operation::Inst(inst) if node.effects == 0 && (self.held | self.pinned).count_ones() + 6 <= fewest => inst,
             _ => return false,
         };
         let (mut is_plain, mut freed, mut defined) = (true, 0, None);
         T::registers(inst, |reg, role| match virtual_index(*reg) {
-            Some(_) if role == Role::Use => {}
+            Some(number) if role == Role::Use => is_plain &= machine.virtuals[number].allowed == !0,
             Some(number) => {
                 let data = &machine.virtuals[number];
                 is_plain &= self.homes[number].is_some() && data.spill.is_none() && !data.crosses_blocks;
@@ -94,7 +95,7 @@ impl<T: Target> Local<T> {
             if role != Role::Def && !self.homes[number].is_some() {
                 let data = &machine.virtuals[number];
                 let hint = if data.hint.is_some() { data.hint } else { result };
-                let free = self.free_register(data.class, hint, 0).expect("few registers are taken");
+                let free = self.free_register(data, hint, 0).expect("few registers are taken");
                 self.occupy(number, free);
             }
             *reg = if role == Role::Def { result } else { self.homes[number] };
@@ -174,8 +175,8 @@ impl<T: Target> Local<T> {
         }
         let data = machine.virtuals[number];
         let hint = if hint.is_physical() { hint } else { data.hint };
-        let reg = self.free_register(data.class, hint, busy).unwrap_or_else(|| {
-            let taken = busy | self.pinned | self.reserved;
+        let reg = self.free_register(&data, hint, busy).unwrap_or_else(|| {
+            let taken = busy | self.pinned | self.reserved | !data.allowed;
             let mut bank = T::REGISTERS.bank(data.class).iter().rev().copied();
             let victim = bank.find(|&reg| units::<T>(reg) & taken == 0).expect("an instruction's operands fit");
             self.evict(machine, units::<T>(victim));
@@ -186,10 +187,10 @@ impl<T: Target> Local<T> {
     }
 
     #[inline(always)]
-    fn free_register(&self, class: crate::Class, hint: Reg, busy: Units) -> Option<Reg> {
-        let taken = busy | self.held | self.pinned | self.reserved;
-        let bank = T::REGISTERS.bank(class);
-        if units::<T>(hint) & T::REGISTERS.bank_units[class as usize] & !taken != 0 {
+    fn free_register(&self, data: &Virtual, hint: Reg, busy: Units) -> Option<Reg> {
+        let taken = busy | self.held | self.pinned | self.reserved | !data.allowed;
+        let bank = T::REGISTERS.bank(data.class);
+        if units::<T>(hint) & taken == 0 && T::REGISTERS.suits(hint, data) {
             return Some(hint);
         }
         bank.iter().copied().find(|&reg| units::<T>(reg) & taken == 0)
@@ -198,7 +199,8 @@ impl<T: Target> Local<T> {
     #[inline(always)]
     fn occupy(&mut self, number: usize, reg: Reg) {
         self.homes[number] = reg;
-        self.holders[units::<T>(reg).trailing_zeros() as usize % 64] = number as u32;
+        for end in [units::<T>(reg).trailing_zeros(), units::<T>(reg).leading_zeros() ^ 63] {
+ self.holders[end as usize % 64] = number as u32; }
         self.held |= units::<T>(reg);
         self.written |= units::<T>(reg);
     }

@@ -275,6 +275,7 @@ impl Ranges {
                 let taken = std::mem::take(&mut self.segments[from]);
                 unite(&mut self.segments[to], taken);
                 self.leaders[from] = to as u32;
+                machine.virtuals[to].allowed &= merged.allowed;
                 machine.virtuals[to].ty = if kept.ty.bytes() >= merged.ty.bytes() { kept.ty } else { merged.ty };
             }
             *operation = Operation::Nothing;

@@ -240,12 +240,12 @@ impl<T: Target> Rewriter<T> {
                 super::ranges::Reference { node: index as u32, role }.segment().slots(),
             );
             let busy = occupancy.busy[slots.clone()].iter().fold(0, |all, busy| all | busy);
-            let outside =
-                |taken: Units| registers.bank(class).iter().copied().find(|&reg| registers.units_of(reg) & taken == 0);
+            let allowed = machine.virtuals[number].allowed;
+let outside = |taken: Units| registers.bank(class).iter().copied().find(|&reg| registers.units_of(reg) & (taken | !allowed) == 0);
             let reg = outside(busy | occupancy.unsaved).or_else(|| outside(busy)).unwrap_or_else(|| {
                 let victim = outside(named).expect("an instruction's operands fit");
                 let ty = T::widest_type(class);
-                let slot = machine.slots.local(ty.bytes().into(), ty.bytes());
+                let slot = machine.slots.local(ty.bytes().into(), ty.bytes().min(8));
                 self.push(Operation::Inst(T::store(slot, victim, ty)));
                 restores.push(T::load(victim, slot, ty));
                 victim

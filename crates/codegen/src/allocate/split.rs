@@ -108,6 +108,7 @@ impl Splitter {
         };
         let mut loss: f32 = self.atoms.iter().map(|atom| atom.benefit).sum();
         let (mut unsaved, mut candidates) = (occupancy.unsaved, T::REGISTERS.bank(data.class).to_vec());
+        candidates.retain(|&reg| T::REGISTERS.suits(reg, &data));
         if tolerable_loss.is_finite() {
             candidates.retain(|&reg| T::REGISTERS.units_of(reg) & unsaved == 0);
         }

@@ -1,10 +1,12 @@
-//! Block copies and fills, over-aligned variables, and values that must pass through memory.
+//! Block copies and fills, misaligned and atomic accesses, over-aligned variables, and values that must pass through
+//! memory.
 
 use base::Routine;
-use ir::{Access, BinaryOp, Editor, Function, Inst, Ty, UnaryOp, Value};
+use ir::{Access, AtomicOp, BinaryOp, Editor, Function, Inst, Order, Ty, UnaryOp, Value};
 use smallvec::SmallVec;
 
-use crate::{Capabilities, Options};
+use super::{Expander, Outcome};
+use crate::Options;
 
 /// The most loads or stores that a block copy or fill becomes.
 const INLINE_PIECES: u64 = 10;
@@ -27,86 +29,136 @@ pub fn align_slots(function: &mut Function, stack_align: u32) {
     }
 }
 
-pub fn expand_block(function: &mut Function, value: Value, capabilities: &Capabilities, options: &Options) {
-    let most = if options.for_size { INLINE_PIECES_FOR_SIZE } else { INLINE_PIECES };
-    let inst = function[value];
-    let (Inst::Copy { size, .. } | Inst::Fill { size, .. }) = inst else { return };
-    let small = function.as_int(size).filter(|&size| size as u64 <= most * u64::from(capabilities.copy_unit.bytes()));
-    let pieces = small.map(|size| pieces(size as u32, capabilities.copy_unit));
-    let mut editor = function.before(value);
-    match (inst, pieces) {
-        (Inst::Copy { to, from, how, .. }, Some(pieces)) => {
-            for group in pieces.chunks(if how.may_overlap { usize::MAX } else { 1 }) {
-                let load = |&(offset, ty): &(u32, Ty)| editor.load(ty, from, offset as i32, how.access_at(offset));
-                let loaded: SmallVec<[Value; 8]> = group.iter().map(load).collect();
-                for (&(offset, _), piece) in group.iter().zip(loaded) {
+impl Expander<'_> {
+    pub(super) fn block_transfer(&mut self, inst: Inst, options: &Options) -> Outcome {
+        let most = if options.for_size { INLINE_PIECES_FOR_SIZE } else { INLINE_PIECES };
+        let (Inst::Copy { size, how, .. } | Inst::Fill { size, how, .. }) = inst else { return Outcome::Kept };
+        let overlaps = (self.can.alignment)(self.can.copy_unit) == 1;
+        let unit = if overlaps { self.can.copy_unit } else { self.can.copy_unit.min(Ty::int(1 << how.align_log2.min(3))) };
+        let small = self.editor.function.as_int(size).filter(|&size| size as u64 <= most * u64::from(unit.bytes()));
+        let editor = &mut self.editor;
+        match (inst, small.map(|size| pieces(size as u32, unit, overlaps))) {
+            (Inst::Copy { to, from, .. }, Some(pieces)) => {
+                for group in pieces.chunks(if how.may_overlap { usize::MAX } else { 1 }) {
+                    let load = |&(offset, ty): &(u32, Ty)| editor.load(ty, from, offset as i32, how.access_at(offset));
+                    let loaded: SmallVec<[Value; 8]> = group.iter().map(load).collect();
+                    for (&(offset, _), piece) in group.iter().zip(loaded) {
+                        editor.store(to, offset as i32, piece, how.access_at(offset));
+                    }
+                }
+            }
+            (Inst::Fill { to, byte, .. }, Some(pieces)) if let Some(byte) = editor.function.as_int(byte) => {
+                let mut wide = None;
+                for (offset, ty) in pieces {
+                    let constant = editor.function.constant(ty, u128::from_ne_bytes([byte as u8; 16]));
+                    // One register serves all the vector stores.
+                    let piece = match ty.is_vector() {
+                        true => *wide.get_or_insert_with(|| editor.unary(UnaryOp::Bitcast, ty, constant)),
+                        false => constant,
+                    };
                     editor.store(to, offset as i32, piece, how.access_at(offset));
                 }
             }
-        }
-        (Inst::Fill { to, byte, how, .. }, Some(pieces)) if editor.function.as_int(byte).is_some() => {
-            let bits = u128::from_ne_bytes([editor.function.as_int(byte).unwrap_or(0) as u8; 16]);
-            let mut wide = None;
-            for (offset, ty) in pieces {
-                let constant = editor.function.constant(ty, bits);
-                // One register serves all the vector stores.
-                let piece = match ty.is_vector() {
-                    true => *wide.get_or_insert_with(|| editor.unary(UnaryOp::Bitcast, ty, constant)),
-                    false => constant,
-                };
-                editor.store(to, offset as i32, piece, how.access_at(offset));
+            (Inst::Copy { to, from, .. }, _) => {
+                self.call(if how.may_overlap { Routine::Memmove } else { Routine::Memcpy }, &[to, from, size], Ty::Void);
             }
+            (Inst::Fill { to, byte, .. }, _) => {
+                let byte = editor.unary(UnaryOp::ZeroExtend, Ty::I32, byte);
+                self.call(Routine::Memset, &[to, byte, size], Ty::Void);
+            }
+            _ => {}
         }
-        (Inst::Copy { to, from, how, .. }, _) => {
-            let routine = if how.may_overlap { Routine::Memmove } else { Routine::Memcpy };
-            editor.call_routine(routine, &[to, from, size], Ty::Void);
-        }
-        (Inst::Fill { to, byte, .. }, _) => {
-            let byte = editor.unary(UnaryOp::ZeroExtend, Ty::I32, byte);
-            editor.call_routine(Routine::Memset, &[to, byte, size], Ty::Void);
-        }
-        _ => {}
+        Outcome::Removed
     }
-    function.unlink(value);
+
+    /// A load or store that is atomic or misaligned in a way that no instruction allows.
+    pub(super) fn access(&mut self, inst: Inst, loaded: Ty) -> Outcome {
+        let (address, offset, stored, access) = match inst {
+            Inst::Store { address, offset, value, access } => (address, offset, Some(value), access),
+            Inst::Load { address, offset, access } => (address, offset, None, access),
+            _ => return Outcome::Kept,
+        };
+        let (ty, editor) = (stored.map_or(loaded, |value| self.editor.ty(value)), &mut self.editor);
+        if access.order() != Order::NotAtomic && ty.is_int() && ty > self.can.word {
+            let (address, zero, order) = (editor.binary_int(BinaryOp::Offset, address, offset.into()), editor.int(ty, 0), access.order());
+            let swap = Inst::CompareSwap { address, expected: zero, new: zero, order };
+            let old = editor.push(stored.map_or(swap, |value| Inst::Atomic { op: AtomicOp::Exchange, address, value, order }), ty);
+            return if stored.is_some() { Outcome::Removed } else { Outcome::Replaced(old) };
+        }
+        if access.align() >= (self.can.alignment)(ty) {
+            return Outcome::Kept;
+        }
+        let (bits, half) = (Ty::int(ty.bytes()), Ty::int(ty.bytes() / 2));
+        let places = if self.can.big_endian { [half.bytes(), 0] } else { [0, half.bytes()] };
+        let Some(value) = stored else {
+            if ty != bits {
+                let whole = editor.load(bits, address, offset, access);
+                return Outcome::Replaced(editor.bitcast(whole, ty));
+            }
+            let [low, high] = places.map(|at| {
+                let part = editor.load(half, address, offset + at as i32, access.shifted(at));
+                editor.unary(UnaryOp::ZeroExtend, ty, part)
+            });
+            let high = editor.binary_int(BinaryOp::ShiftLeft, high, half.bits().into());
+            return Outcome::Replaced(editor.binary(BinaryOp::Or, high, low));
+        };
+        if ty != bits {
+            let whole = editor.bitcast(value, bits);
+            editor.store(address, offset, whole, access);
+            return Outcome::Removed;
+        }
+        for (part, at) in [value, editor.binary_int(BinaryOp::UnsignedShiftRight, value, half.bits().into())].into_iter().zip(places) {
+            let part = editor.unary(UnaryOp::Truncate, half, part);
+            editor.store(address, offset + at as i32, part, access.shifted(at));
+        }
+        Outcome::Removed
+    }
+
+    pub(super) fn atomic(&mut self, inst: Inst, ty: Ty) -> Option<Value> {
+        let (first, operands): (_, SmallVec<[Value; 3]>) = match inst {
+            _ if self.can.atomic_types.contains(&ty) => return None,
+            Inst::Atomic { op: AtomicOp::Exchange, address, value, .. } => (Routine::Exchange1, [address, value][..].into()),
+            Inst::Atomic { address, value, .. } => (Routine::FetchAdd1, [address, value][..].into()),
+            Inst::CompareSwap { address, expected, new, .. } => (Routine::CompareSwap1, [address, expected, new].into()),
+            _ => return None,
+        };
+        let widen = |&operand: &Value| self.editor.resize(operand, self.editor.ty(operand).max(Ty::I32), UnaryOp::ZeroExtend);
+        let arguments: SmallVec<[Value; 3]> = operands.iter().map(widen).collect();
+        let old = self.call(Routine::ALL[first as usize + ty.bytes().ilog2() as usize], &arguments, ty.max(Ty::I32));
+        Some(self.editor.resize(old, ty, UnaryOp::ZeroExtend))
+    }
 }
 
-/// Covers `size` bytes with the widest pieces. The last may overlap the one before.
-fn pieces(size: u32, unit: Ty) -> SmallVec<[(u32, Ty); 12]> {
+/// Covers `size` bytes with the widest pieces. If allowed, the last overlaps the one before.
+fn pieces(size: u32, unit: Ty, overlaps: bool) -> SmallVec<[(u32, Ty); 12]> {
     let of_size = |bytes: u32| if bytes >= unit.bytes() { unit } else { Ty::int(bytes) };
     let mut pieces = SmallVec::new();
     let mut done = 0;
     while done < size {
         let (left, covering) = (size - done, (size - done).next_power_of_two());
-        let ty = of_size(if covering <= size { covering } else { 1 << left.ilog2() });
+        let ty = of_size(if covering <= size && overlaps { covering } else { 1 << left.ilog2() });
         pieces.push((done.min(size - ty.bytes()), ty));
         done += ty.bytes();
     }
     pieces
 }
 
-/// Chooses between values too wide for a conditional move by choosing between their addresses.
-pub fn expand_select(function: &mut Function, value: Value) -> Option<Value> {
-    let (Inst::Select(test, yes, no), ty) = (function[value], function.ty(value)) else { return None };
-    if ty < Ty::F80 {
-        return None;
-    }
-    let mut editor = function.before(value);
-    let [yes, no] = [yes, no].map(|choice| spilled(&mut editor, choice));
-    let address = editor.select(test, yes, no);
-    Some(editor.load(ty, address, 0, Access::aligned(16)))
+/// An access to a slot that legalising has made.
+pub fn scratch_access() -> Access {
+    Access::aligned(8)
 }
 
-/// The address of a copy of `value`, which is at most 16 bytes long.
+/// The address of a copy of `value`.
 pub fn spilled(editor: &mut Editor, value: Value) -> Value {
-    let slot = editor.slot(16, 16);
-    editor.store(slot, 0, value, Access::aligned(16));
+    let slot = editor.slot(editor.ty(value).bytes().next_multiple_of(8).into(), 8);
+    editor.store(slot, 0, value, scratch_access());
     slot
 }
 
 /// Gives a load that replaces a phi whose type has no registers.
 pub fn demote_phi(function: &mut Function, phi: Value) -> Value {
     let (Inst::Phi(list), Some(block)) = (function[phi], function.block_of(phi)) else { return phi };
-    let slot = function.before(phi).slot(16, 16);
+    let slot = function.before(phi).slot(16, 8);
     for index in 0..list.len() {
         let ir::Incoming { block, value } = function[list][index];
         let end = function.terminator(block);

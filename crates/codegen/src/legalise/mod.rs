@@ -1,64 +1,71 @@
-//! Rewrites the IR into what a target's selection can take, by its [`Capabilities`](crate::Capabilities).
+//! Rewrites the IR into what a target's selection can take, by its [`Capabilities`] and its convention.
 
 mod arithmetic;
+mod bits;
+mod conversions;
 mod memory;
+mod passing;
+mod quad;
 mod switch;
 mod wide;
 
-use ir::{Block, CallFlags, Cfg, Function, Inst, Intrinsic, Ty, Value};
+use base::Routine;
+use ir::{Block, CallFlags, Cfg, Editor, Function, Inst, Intrinsic, Ty, Value};
 
-use crate::{Options, Target};
+use crate::{Aggregates, Capabilities, Convention, FloatsInWords, Options, Target};
 
 /// What a function turned out to contain.
 #[derive(Default)]
 struct Found {
     wide: bool,
-    switches: bool,
     phis: Vec<Block>,
     replaced: bool,
     returns_twice: bool,
 }
 
+/// Builds the replacement for one instruction.
+struct Expander<'a> {
+    editor: Editor<'a>,
+    can: &'a Capabilities,
+    convention: &'a Convention,
+}
+
+/// What became of an instruction.
+enum Outcome {
+    Kept,
+    Removed,
+    Replaced(Value),
+}
+
+impl From<Option<Value>> for Outcome {
+    fn from(replacement: Option<Value>) -> Outcome {
+        replacement.map_or(Outcome::Kept, Outcome::Replaced)
+    }
+}
+
 /// Leaves `cfg` up to date, and gives the options with which to compile this function.
 pub fn run<T: Target>(function: &mut Function, options: &Options, cfg: &mut Cfg) -> Options {
-    let capabilities = T::capabilities(options);
+    let (can, convention) = (T::capabilities(options), &T::CONVENTION);
     let mut found = Found::default();
-    memory::align_slots(function, T::CONVENTION.stack_align);
+    switch::expand_all(function, options);
     for index in 0..function.layout.len() {
-        let block = function.layout[index];
-        let mut cursor = function.cursor(block);
-        while let Some(value) = cursor.next(function) {
-            let ty = function.ty(value);
-            found.wide |= ty.is_int() && ty > capabilities.word;
-            let replacement = match function[value] {
-                Inst::Load { .. } | Inst::Jump(_) => continue,
-                Inst::Binary(..) if ty <= capabilities.word => continue,
-                Inst::Unary(..) | Inst::Binary(..) | Inst::Compare(..) => {
-                    arithmetic::expand(function, value, &capabilities)
-                }
-                Inst::Select(..) => memory::expand_select(function, value),
-                Inst::Copy { .. } | Inst::Fill { .. } => {
-                    memory::expand_block(function, value, &capabilities, options);
-                    continue;
-                }
-                Inst::Intrinsic(Intrinsic::IsConstant, _) => Some(function.int(ty, 0)),
-                _ => found.note::<T>(function, block, value),
-            };
-            if let Some(replacement) = replacement {
-                function.replace(value, replacement);
-                found.replaced = true;
-            }
-        }
+        found.expand_block::<T>(function, function.layout[index], &can, options);
     }
     if found.replaced {
         function.resolve_all();
     }
-    if found.wide || function.has_constants_of(Ty::int(2 * capabilities.word.bytes())) {
+    if T::class_of(Ty::F128).is_none() {
         cfg.compute(function);
-        wide::split(function, cfg, capabilities.word);
+        quad::to_memory(function, cfg);
     }
-    if found.switches {
-        switch::expand_all(function, options);
+    if convention.floats_in_words != FloatsInWords::Never || convention.aggregates != Aggregates::Copied {
+        passing::adapt(function, convention, &can, options);
+        found.wide = true;
+    }
+    memory::align_slots(function, convention.stack_align);
+    if found.wide || function.has_constants_of(Ty::int(2 * can.word.bytes())) {
+        cfg.compute(function);
+        wide::split(function, cfg, &can);
     }
     cfg.compute(function);
     // After a second return from `setjmp`, only a value with a slot of its own is what it was.
@@ -70,18 +77,70 @@ pub fn run<T: Target>(function: &mut Function, options: &Options, cfg: &mut Cfg)
 }
 
 impl Found {
+    /// What an expansion builds is looked at in turn, so it may use any operation.
     #[inline]
-    fn note<T: Target>(&mut self, function: &mut Function, block: Block, value: Value) -> Option<Value> {
-        match function[value] {
-            Inst::Switch { .. } => self.switches = true,
-            Inst::Call(call) => self.returns_twice |= call.flags.has(CallFlags::RETURNS_TWICE),
-            Inst::Phi(_) if T::class_of(function.ty(value)).is_none() => {
-                return Some(memory::demote_phi(function, value));
+    fn expand_block<T: Target>(&mut self, function: &mut Function, block: Block, can: &Capabilities, options: &Options) {
+        let (mut previous, mut next) = (None, function.first(block));
+        while let Some(value) = next {
+            let ty = function.ty(value);
+            self.wide |= ty.is_int() && ty > can.word;
+            let is_plain = match function[value] {
+                Inst::Load { .. } | Inst::Store { .. } => can.ignores_alignment && can.atomic_types.contains(&Ty::I64),
+                Inst::Binary(op, ..) => ty <= can.word && op < ir::BinaryOp::SignedDiv,
+                Inst::Jump(_) | Inst::Param(_) | Inst::Return(_) => true,
+                _ => false,
+            };
+            match if is_plain { Outcome::Kept } else { self.expand::<T>(function, block, value, can, options) } {
+                Outcome::Kept => previous = Some(value),
+                Outcome::Removed => function.unlink(value),
+                Outcome::Replaced(replacement) => {
+                    function.replace(value, replacement);
+                    self.replaced = true;
+                }
             }
-            Inst::Phi(_) if self.phis.last() != Some(&block) => self.phis.push(block),
-            _ => {}
+            next = previous.map_or(function.first(block), |previous| function.next(previous));
         }
-        None
+    }
+
+    fn expand<T: Target>(&mut self, function: &mut Function, block: Block, value: Value, can: &Capabilities, options: &Options) -> Outcome {
+        if self.replaced {
+            function.resolve_operands(value);
+        }
+        let (inst, ty) = (function[value], function.ty(value));
+        let mut expander = Expander { editor: function.before(value), can, convention: &T::CONVENTION };
+        match inst {
+            Inst::Unary(op, operand) => expander.unary(op, ty, operand).into(),
+            Inst::Binary(op, _, left, right) => expander.binary(op, left, right).into(),
+            Inst::Compare(predicate, left, right) => expander.compare(predicate, ty, left, right).into(),
+            Inst::Select(test, yes, no) => expander.select(test, yes, no).into(),
+            Inst::Branch { .. } => expander.branch(),
+            Inst::Load { .. } | Inst::Store { .. } => expander.access(inst, ty),
+            Inst::Atomic { .. } | Inst::CompareSwap { .. } => expander.atomic(inst, ty).into(),
+            Inst::Copy { .. } | Inst::Fill { .. } => expander.block_transfer(inst, options),
+            Inst::Intrinsic(Intrinsic::IsConstant, _) => Outcome::Replaced(function.int(ty, 0)),
+            Inst::Call(call) => {
+                self.returns_twice |= call.flags.has(CallFlags::RETURNS_TWICE);
+                Outcome::Kept
+            }
+            Inst::Phi(_) if T::class_of(ty).is_none() => Outcome::Replaced(memory::demote_phi(function, value)),
+            Inst::Phi(_) if self.phis.last() != Some(&block) => {
+                self.phis.push(block);
+                Outcome::Kept
+            }
+            _ => Outcome::Kept,
+        }
+    }
+}
+
+impl Expander<'_> {
+    /// Calls a helper by the target's name for it.
+    fn call(&mut self, routine: Routine, arguments: &[Value], result: Ty) -> Value {
+        let value = self.editor.call_routine((self.can.routine)(routine), arguments, result);
+        // Where there are two conventions, helpers use the one that needs no floating registers.
+        if let (Inst::Call(call), FloatsInWords::WhenVariadic) = (&mut self.editor.function[value], self.convention.floats_in_words) {
+            call.flags = CallFlags::VARIADIC;
+        }
+        value
     }
 }
 

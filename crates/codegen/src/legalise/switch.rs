@@ -10,6 +10,8 @@ use crate::Options;
 const LEAST_TABLE_CASES: usize = 5;
 
 pub fn expand_all(function: &mut Function, options: &Options) {
+    if !function.layout.iter().any(|&block| matches!(function[function.terminator(block)], Inst::Switch { .. })) {
+ return; }
     for block in std::mem::take(&mut function.layout) {
         function.layout.push(block);
         let terminator = function.terminator(block);

@@ -1,11 +1,12 @@
-//! Splits integers of two words into their halves. Halves are in little-endian order, in memory and in calls.
+//! Splits integers of two words into their halves. In memory and in calls the halves are in the target's order.
 
 use cranelift_entity::EntityRef;
 use ir::{
     Access, Argument, BinaryOp, Cfg, Editor, Function, Incoming, Inst, List, Param, Pass, Predicate, Ty, UnaryOp, Value,
 };
 
-use super::memory::spilled;
+use super::memory::{scratch_access, spilled};
+use crate::Capabilities;
 
 #[derive(Clone, Copy)]
 struct Halves {
@@ -16,12 +17,13 @@ struct Halves {
 struct Splitter {
     word: Ty,
     wide: Ty,
+    big_endian: bool,
     halves: Vec<Option<Halves>>,
 }
 
-pub fn split(function: &mut Function, cfg: &Cfg, word: Ty) {
-    let wide = Ty::int(word.bytes() * 2);
-    let mut splitter = Splitter { word, wide, halves: vec![None; function.value_count()] };
+pub fn split(function: &mut Function, cfg: &Cfg, can: &Capabilities) {
+    let (word, wide) = (can.word, Ty::int(can.word.bytes() * 2));
+    let mut splitter = Splitter { word, wide, big_endian: can.big_endian, halves: vec![None; function.value_count()] };
     function.layout.retain(|&block| cfg.is_reachable(block));
     function.results =
         function.results.iter().flat_map(|&ty| if ty == wide { vec![word; 2] } else { vec![ty] }).collect();
@@ -70,6 +72,11 @@ impl Splitter {
         function.unlink(value);
     }
 
+    /// Turns a low and a high half into a first and a second, or back.
+    fn reordered<T>(&self, [one, other]: [T; 2]) -> [T; 2] {
+        if self.big_endian { [other, one] } else { [one, other] }
+    }
+
     fn first_piece(&self) -> Pass {
         Pass::Pieces { count: 2, align_log2: self.wide.bytes().ilog2() as u8 }
     }
@@ -83,7 +90,7 @@ impl Splitter {
         let index = (earlier.len() + earlier.iter().filter(|param| param.ty == self.wide).count()) as u32;
         function[value] = Inst::Param(index);
         if function.ty(value) == self.wide {
-            let [low, high] = [index, index + 1].map(|index| function.insert(value, Inst::Param(index), self.word));
+            let [low, high] = self.reordered([index, index + 1].map(|index| function.insert(value, Inst::Param(index), self.word)));
             self.define(function, value, Halves { low, high });
         }
     }
@@ -94,7 +101,8 @@ impl Splitter {
             let argument = function[list][index];
             if function.ty(argument.value) == self.wide {
                 let Halves { low, high } = self.of(function, argument.value);
-                split.extend([Argument { value: low, pass: first }, Argument::direct(high)]);
+                let [value, second] = self.reordered([low, high]);
+split.extend([Argument { value, pass: first }, Argument::direct(second)]);
             } else {
                 split.push(argument);
             }
@@ -108,8 +116,8 @@ impl Splitter {
             call.arguments = self.arguments(function, call.arguments, self.first_piece());
             if ty == self.wide {
                 (call.further_results, call.further_type) = (1, self.word);
-                let low = function.insert(value, Inst::Call(call), self.word);
-                let high = function.insert(value, Inst::Result(low, 1), self.word);
+                let first = function.insert(value, Inst::Call(call), self.word);
+                let [low, high] = self.reordered([first, function.insert(value, Inst::Result(first, 1), self.word)]);
                 return self.define(function, value, Halves { low, high });
             }
             function[value] = Inst::Call(call);
@@ -132,8 +140,8 @@ impl Splitter {
                 editor.resize(low, ty, UnaryOp::ZeroExtend)
             }
             Inst::Unary(UnaryOp::Bitcast, operand) if is_wide(operand) => {
-                let slot = editor.slot(16, 16);
-                self.store(editor, slot, 0, operand, Access::aligned(16));
+                let slot = editor.slot(self.wide.bytes().into(), 8);
+                self.store(editor, slot, 0, operand, scratch_access());
                 editor.load(ty, slot, 0, Access::aligned(16))
             }
             Inst::Compare(predicate, left, right) if is_wide(left) => self.compare(editor, predicate, ty, left, right),
@@ -167,25 +175,27 @@ impl Splitter {
             return value;
         }
         let Halves { low, high } = self.of(editor.function, value);
-        editor.binary(BinaryOp::Or, low, high)
+        combined(editor, BinaryOp::Or, low, high)
     }
 
     fn store(&self, editor: &mut Editor, address: Value, offset: i32, value: Value, access: Access) {
         let Halves { low, high } = self.of(editor.function, value);
-        editor.store(address, offset, low, access);
-        editor.store(address, offset + self.word.bytes() as i32, high, access.shifted(self.word.bytes()));
+        for (half, at) in self.reordered([low, high]).into_iter().zip([0, self.word.bytes()]) {
+            editor.store(address, offset + at as i32, half, access.shifted(at));
+        }
     }
 
     fn load(&self, editor: &mut Editor, address: Value, offset: i32, access: Access) -> Halves {
-        let mut half = |at: u32| editor.load(self.word, address, offset + at as i32, access.shifted(at));
-        Halves { low: half(0), high: half(self.word.bytes()) }
+        let half = |at: u32| editor.load(self.word, address, offset + at as i32, access.shifted(at));
+        let [low, high] = self.reordered([0, self.word.bytes()].map(half));
+Halves { low, high }
     }
 
     fn compare(&self, editor: &mut Editor, predicate: Predicate, ty: Ty, left: Value, right: Value) -> Value {
         let (left, right) = (self.of(editor.function, left), self.of(editor.function, right));
         if predicate.is_equality() {
             let Halves { low, high } = pairwise(editor, BinaryOp::Xor, left, right);
-            let difference = editor.binary(BinaryOp::Or, low, high);
+            let difference = combined(editor, BinaryOp::Or, low, high);
             return editor.compare_int(predicate, ty, difference, 0);
         }
         let by_low = editor.compare(predicate.unsigned(), ty, left.low, right.low);
@@ -226,6 +236,7 @@ impl Splitter {
         let (word, zero) = (self.word, editor.int(self.word, 0));
         let halves = self.of(editor.function, operand);
         match op {
+            UnaryOp::Bitcast if editor.function[operand].is_floating() || editor.ty(operand) == self.wide => halves,
             UnaryOp::ZeroExtend => Halves { low: editor.resize(operand, word, op), high: zero },
             UnaryOp::SignExtend => {
                 let low = editor.resize(operand, word, op);
@@ -234,16 +245,6 @@ impl Splitter {
             UnaryOp::Neg => self.binary(editor, BinaryOp::Sub, Halves { low: zero, high: zero }, halves),
             UnaryOp::Not => {
                 Halves { low: editor.unary(op, word, halves.low), high: editor.unary(op, word, halves.high) }
-            }
-            UnaryOp::SwapBytes => {
-                Halves { low: editor.unary(op, word, halves.high), high: editor.unary(op, word, halves.low) }
-            }
-            UnaryOp::LeadingZeros | UnaryOp::TrailingZeros => {
-                let (near, far) =
-                    if op == UnaryOp::LeadingZeros { (halves.high, halves.low) } else { (halves.low, halves.high) };
-                let (in_near, in_far) = (editor.unary(op, word, near), editor.unary(op, word, far));
-                let in_far = editor.binary_int(BinaryOp::Add, in_far, word.bits().into());
-                Halves { low: editor.select(near, in_near, in_far), high: zero }
             }
             _ => {
                 let slot = spilled(editor, operand);
@@ -261,6 +262,12 @@ impl Splitter {
                 Halves { low, high: editor.binary(op, high, carry) }
             }
             BinaryOp::Mul => {
+                let is_extended = |number: Halves| matches!(editor.function[number.high], Inst::Binary(BinaryOp::SignedShiftRight, _, low, count)
+                    if low == number.low && editor.function.as_int(count) == Some((self.word.bits() - 1).into()));
+                if is_extended(left) && is_extended(right) {
+                    let high = editor.binary(BinaryOp::SignedMulHigh, left.low, right.low);
+                    return Halves { low: editor.binary(op, left.low, right.low), high };
+                }
                 let mut high = editor.binary(BinaryOp::UnsignedMulHigh, left.low, right.low);
                 for (upper, lower) in [(left.high, right.low), (right.high, left.low)] {
                     if editor.function.as_int(upper) != Some(0) {
@@ -286,7 +293,7 @@ impl Splitter {
         // Bits leave `source` and enter `sink`.
         let (source, sink) = if op == ShiftLeft { (value.low, value.high) } else { (value.high, value.low) };
         let (along, against) = if op == ShiftLeft { (op, UnsignedShiftRight) } else { (UnsignedShiftRight, ShiftLeft) };
-        let moved = if editor.function.as_int(within) == Some(0) { source } else { editor.binary(op, source, within) };
+        let moved = combined(editor, op, source, within);
         let emptied = match op {
             SignedShiftRight => editor.binary_int(op, source, bits - 1),
             _ => editor.int(self.word, 0),
@@ -294,11 +301,13 @@ impl Splitter {
         // Two steps, since the count may be 0.
         let (nudged, rest) = (editor.binary_int(against, source, 1), editor.binary_int(Xor, within, bits - 1));
         let crossing = match constant {
-            Some(count) if count & (bits - 1) != 0 => editor.binary_int(against, source, -count & (bits - 1)),
+            Some(count) if count & (bits - 1) != 0 => {
+ let count = editor.int(Ty::I32, -count & (bits - 1));
+ combined(editor, against, source, count) }
             _ => editor.binary(against, nudged, rest),
         };
-        let kept = editor.binary(along, sink, within);
-        let merged = editor.binary(Or, kept, crossing);
+        let kept = combined(editor, along, sink, within);
+        let merged = combined(editor, Or, kept, crossing);
         let order = |source, sink| {
             if op == ShiftLeft { Halves { low: source, high: sink } } else { Halves { low: sink, high: source } }
         };
@@ -320,7 +329,18 @@ impl Splitter {
 }
 
 fn pairwise(editor: &mut Editor, op: BinaryOp, left: Halves, right: Halves) -> Halves {
-    Halves { low: editor.binary(op, left.low, right.low), high: editor.binary(op, left.high, right.high) }
+    Halves { low: combined(editor, op, left.low, right.low), high: combined(editor, op, left.high, right.high) }
+}
+
+/// One half is often a constant that makes the operation needless, and no simplification comes after this.
+fn combined(editor: &mut Editor, op: BinaryOp, left: Value, right: Value) -> Value {
+    match (op, editor.function.as_int(left), editor.function.as_int(right)) {
+        (BinaryOp::And, Some(0), _) | (BinaryOp::And, _, Some(-1)) => left,
+        (BinaryOp::And, _, Some(0)) | (BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor, Some(0), _) => right,
+        (_, _, Some(0)) => left,
+        (_, Some(0), _) if op.is_shift() => left,
+        _ => editor.binary(op, left, right),
+    }
 }
 
 fn choose(editor: &mut Editor, test: Value, yes: Halves, no: Halves) -> Halves {

@@ -5,7 +5,8 @@ use cranelift_entity::EntityRef;
 use ir::{Argument, Call, CallFlags, Inst, Pass, Ty, Value};
 
 use super::Selector;
-use crate::{Class, FrameSlot, Operation, Target, Units};
+use crate::target::RegisterLists;
+use crate::{CallKind, Class, Convention, FrameSlot, Operation, Target, Units};
 
 #[derive(Clone, Copy)]
 enum Location {
@@ -14,87 +15,141 @@ enum Location {
     Stack(i32),
 }
 
+/// Hands out registers from a convention's lists.
+#[derive(Clone, Copy, Default)]
+struct Taken(Units);
+
+fn list_for<T: Target>(lists: &RegisterLists, ty: Ty) -> &'static [Reg] {
+    match T::class_of(ty) {
+        Some(Class::Int) => lists[0],
+        Some(Class::Float) => lists[if ty == Ty::F32 { 1 } else { 2 }],
+        None => &[],
+    }
+}
+
+impl Taken {
+    fn is_free<T: Target>(self, reg: Reg) -> bool {
+        T::REGISTERS.units_of(reg) & self.0 == 0
+    }
+
+    #[inline]
+    fn next<T: Target>(&mut self, list: &[Reg]) -> Option<Reg> {
+        list.iter().copied().find(|&reg| self.is_free::<T>(reg)).inspect(|&reg| self.0 |= T::REGISTERS.units_of(reg))
+    }
+
+    fn count<T: Target>(self, list: &[Reg]) -> usize {
+        list.iter().filter(|&&reg| !self.is_free::<T>(reg)).count()
+    }
+}
+
+/// The callee's name for one of its caller's registers.
+fn in_callee<T: Target>(reg: Reg) -> Reg {
+    let is_shared = T::REGISTERS.units_of(reg) & T::REGISTERS.bank_units[Class::Int as usize] != 0;
+    Reg(reg.0 + if is_shared { T::CONVENTION.window_shift } else { 0 })
+}
+
 /// Where each argument of one call goes.
 #[derive(Default)]
 pub(super) struct Assignment {
     locations: Vec<Location>,
-    /// By class.
-    registers_used: [usize; 2],
+    taken: Taken,
     stack_used: u32,
 }
 
 impl Assignment {
     fn compute<T: Target>(&mut self, count: usize, argument: impl Fn(usize) -> (Ty, Pass)) {
         self.locations.clear();
-        (self.registers_used, self.stack_used) = ([0; 2], 0);
+        (self.taken, self.stack_used) = (Taken::default(), 0);
         while self.locations.len() < count {
             let index = self.locations.len();
-            match argument(index) {
-                (_, Pass::Copy { size, align_log2 }) => self.on_stack::<T>(size, 1 << align_log2),
-                (_, Pass::Pieces { count, align_log2 }) => {
+            match (argument(index), T::CONVENTION.result_address_at) {
+                ((_, Pass::ResultAddress { .. }), Some(offset)) => self.locations.push(Location::Stack(offset)),
+                ((_, Pass::Copy { size, align_log2 }), _) => self.on_stack::<T>(size, 1 << align_log2),
+                ((_, Pass::Pieces { count, align_log2 }), _) => {
                     let types = (index..index + usize::from(count)).map(|piece| argument(piece).0);
-                    self.together::<T>(types, 1 << align_log2);
+                    self.together::<T>(types, T::CONVENTION.argument_align.min(1 << align_log2));
                 }
-                (ty, _) => match T::class_of(ty).and_then(|class| self.next_register::<T>(class)) {
-                    Some(reg) => self.locations.push(Location::Register(reg)),
-                    None => self.on_stack::<T>(ty.bytes(), ty.bytes().next_power_of_two()),
-                },
+                ((ty, _), _) => self.single::<T>(ty, ty.bytes().next_power_of_two()),
             }
         }
     }
 
-    fn next_register<T: Target>(&mut self, class: Class) -> Option<Reg> {
-        let reg = *T::CONVENTION.arguments[class as usize].get(self.registers_used[class as usize])?;
-        self.registers_used[class as usize] += 1;
-        Some(reg)
-    }
-
-    /// Puts all of an aggregate's pieces in registers, or else all on the stack.
-    fn together<T: Target>(&mut self, types: impl Iterator<Item = Ty> + Clone, align: u32) {
-        let (first, before) = (self.locations.len(), self.registers_used);
-        for ty in types.clone() {
-            let Some(reg) = T::class_of(ty).and_then(|class| self.next_register::<T>(class)) else {
-                self.locations.truncate(first);
-                self.registers_used = before;
-                self.stack_used = self.stack_used.next_multiple_of(align.min(T::CONVENTION.stack_align));
-                types.for_each(|ty| self.on_stack::<T>(ty.bytes(), 1));
-                return self.stack_used = self.stack_used.next_multiple_of(align);
-            };
-            self.locations.push(Location::Register(reg));
+    #[inline]
+    fn single<T: Target>(&mut self, ty: Ty, align: u32) {
+        let list = list_for::<T>(&T::CONVENTION.arguments, ty);
+        match self.taken.next::<T>(list) {
+            Some(reg) => self.locations.push(Location::Register(reg)),
+            None => {
+                // No later, narrower value may fill a gap that is left.
+                self.taken.0 |= T::REGISTERS.units_of_all(list);
+                self.on_stack::<T>(ty.bytes(), align);
+            }
         }
     }
 
+    /// Places the pieces of one aggregate: all in registers or all on the stack, unless the convention splits them.
+    fn together<T: Target>(&mut self, types: impl Iterator<Item = Ty> + Clone, align: u32) {
+        let (convention, before) = (&T::CONVENTION, self.taken);
+        let list_of = |ty| list_for::<T>(&convention.arguments, ty);
+        let list = types.clone().next().map_or(&[][..], list_of);
+        let mut fits = types.clone().all(|ty| self.taken.next::<T>(list_of(ty)).is_some());
+        self.taken = before;
+        if convention.splits_arguments {
+            // They need registers in a row, from an even one if they are aligned to two words.
+            let (count, is_words) = (types.clone().count(), list == convention.arguments[0]);
+            let step = if is_words { (align / convention.word).max(1) as usize } else { 1 };
+            let may_split = is_words && self.stack_used == 0;
+            let has_room = |&start: &usize| (may_split || start + count <= list.len()) && list[start..].iter().take(count).all(|&reg| before.is_free::<T>(reg));
+            let start = (0..list.len()).step_by(step).find(has_room);
+            let skipped = T::REGISTERS.units_of_all(&list[..start.unwrap_or(list.len())]) & !before.0;
+            self.taken.0 |= skipped;
+            fits = start.is_some();
+            if fits {
+                types.for_each(|ty| self.single::<T>(ty, 1));
+                return self.taken.0 &= !if is_words { 0 } else { skipped };
+            }
+        }
+        if fits {
+            return types.for_each(|ty| self.single::<T>(ty, 1));
+        }
+        self.stack_used = self.stack_used.next_multiple_of(align);
+        types.for_each(|ty| self.on_stack::<T>(ty.bytes(), 1));
+        self.stack_used = self.stack_used.next_multiple_of(align);
+    }
+
     fn on_stack<T: Target>(&mut self, size: u32, align: u32) {
-        let offset = self.stack_used.next_multiple_of(align);
-        self.locations.push(Location::Stack(offset as i32));
+        let offset = self.stack_used.next_multiple_of(align.min(T::CONVENTION.argument_align));
+        self.locations.push(Location::Stack((T::CONVENTION.stack_start + offset) as i32));
         self.stack_used = offset + size.next_multiple_of(T::CONVENTION.word);
     }
 }
 
-/// Hands out the result registers in turn.
-#[derive(Default)]
-struct ResultRegisters([usize; 2]);
-
-impl ResultRegisters {
-    fn next<T: Target>(&mut self, ty: Ty) -> Option<Reg> {
-        let class = T::class_of(ty)? as usize;
-        self.0[class] += 1;
-        Some(T::CONVENTION.results[class][self.0[class] - 1])
-    }
-}
+/// The place on the stack of the argument in this integer register.
+fn argument_home<T: Target>(index: usize) -> i32 {
+ let Convention { stack_start, word, arguments, .. } = T::CONVENTION;
+ stack_start as i32 - (arguments[0].len() - index) as i32 * word as i32 }
 
 impl<T: Target> Selector<'_, T> {
     pub(super) fn assign_parameters(&mut self) {
         let params = &self.function.params;
         self.state.parameters.compute::<T>(params.len(), |index| (params[index].ty, params[index].pass));
-        let has_result_address = params.first().is_some_and(|param| param.pass == Pass::ResultAddress);
+        let has_result_address = params.first().is_some_and(|param| matches!(param.pass, Pass::ResultAddress { .. }));
         let first = self.function.first(self.function.entry());
         self.state.result_address = first.filter(|_| has_result_address && T::CONVENTION.returns_result_address);
     }
 
     /// How many registers of each class, and how many bytes of stack, the named parameters take.
     pub fn named_parameters(&self) -> ([usize; 2], u32) {
-        (self.state.parameters.registers_used, self.state.parameters.stack_used)
+        let Assignment { taken, stack_used, .. } = self.state.parameters;
+        ([0, 2].map(|list| taken.count::<T>(T::CONVENTION.arguments[list])), stack_used)
+    }
+
+    /// For a `va_list` that is a pointer: the first unnamed argument. Those in registers are stored on entry, so
+    /// that all lie in a row.
+    pub fn first_unnamed_argument(&mut self) -> FrameSlot {
+        let ([used, _], stack_used) = self.named_parameters();
+        self.machine.slots.homes_arguments = used < T::CONVENTION.arguments[0].len();
+        self.incoming_slot(argument_home::<T>(used) + stack_used as i32)
     }
 
     /// Where a variadic function saves its argument registers.
@@ -109,6 +164,12 @@ impl<T: Target> Selector<'_, T> {
         if let Some(area) = self.state.variadic_area {
             T::save_variadic_arguments(self, area);
         }
+        if self.machine.slots.homes_arguments {
+            for (index, &reg) in T::CONVENTION.arguments[0].iter().enumerate().skip(self.named_parameters().0[0]) {
+                let home = self.incoming_slot(argument_home::<T>(index));
+                self.emit(T::store(home, in_callee::<T>(reg), function.pointer));
+            }
+        }
         for value in function.insts(function.entry()) {
             let Inst::Param(index) = function[value] else { break };
             if !self.is_wanted(value) {
@@ -117,7 +178,7 @@ impl<T: Target> Selector<'_, T> {
             let ir::Param { ty, pass, .. } = function.params[index as usize];
             let to = self.result(value);
             match self.state.parameters.locations[index as usize] {
-                Location::Register(from) => self.copy(to, from, ty),
+                Location::Register(from) => self.copy(to, in_callee::<T>(from), ty),
                 Location::Stack(offset) => {
                     let slot = self.incoming_slot(offset);
                     match pass {
@@ -143,7 +204,7 @@ impl<T: Target> Selector<'_, T> {
     /// Gives the registers that the call reads.
     fn pass_arguments(&mut self, call: Call) -> Units {
         let arguments = &self.function[call.arguments];
-        if self.state.arguments.stack_used > 0 {
+        if self.state.arguments.stack_used > 0 || T::CONVENTION.result_address_at.is_some() {
             self.machine.slots.outgoing = self.machine.slots.outgoing.max(self.state.arguments.stack_used);
             for (index, argument) in arguments.iter().enumerate() {
                 if let Location::Stack(offset) = self.state.arguments.locations[index] {
@@ -165,7 +226,7 @@ impl<T: Target> Selector<'_, T> {
             }
         }
         if let (Some(reg), true) = (T::CONVENTION.float_count, call.flags.has(CallFlags::VARIADIC)) {
-            self.emit(T::load_number(reg, self.state.arguments.registers_used[Class::Float as usize] as i32));
+            self.emit(T::load_number(reg, self.state.arguments.taken.count::<T>(T::CONVENTION.arguments[2]) as i32));
             reads |= T::REGISTERS.units_of(reg);
         }
         reads
@@ -175,18 +236,22 @@ impl<T: Target> Selector<'_, T> {
         let function = self.function;
         self.assign_arguments(&function[call.arguments]);
         let reads = self.pass_arguments(call);
-        let inst = T::call(self, call.callee, false);
+        let kind = match function[call.arguments].first().map(|argument| argument.pass) {
+            Some(Pass::ResultAddress { size }) => CallKind::WithResultAddress(size),
+            _ => CallKind::Plain,
+        };
+        let inst = T::call(self, call.callee, kind);
         self.emit_call(inst, reads);
         if function.ty(value) == Ty::Void {
             return;
         }
-        let mut registers = ResultRegisters::default();
+        let mut registers = Taken::default();
         for index in 0..=u32::from(call.further_results) {
             let (ty, result) = match index {
                 0 => (function.ty(value), Some(value).filter(|&value| self.is_wanted(value))),
                 _ => (call.further_type, self.wanted_result(value, index)),
             };
-            match (registers.next::<T>(ty), result) {
+            match (registers.next::<T>(list_for::<T>(&T::CONVENTION.results, ty)), result) {
                 (Some(from), Some(result)) => {
                     let to = self.result(result);
                     self.copy(to, from, ty);
@@ -209,30 +274,32 @@ impl<T: Target> Selector<'_, T> {
     pub(super) fn select_tail_call(&mut self, value: Value, call: Call) -> bool {
         self.assign_arguments(&self.function[call.arguments]);
         let ty = self.function.ty(value);
-        let returns_alike = ty == Ty::Void || T::class_of(ty).is_some();
+        let returns_alike = !T::CONVENTION.has_windows() && (ty == Ty::Void || !list_for::<T>(&T::CONVENTION.results, ty).is_empty());
         if self.state.arguments.stack_used > 0 || self.state.result_address.is_some() || !returns_alike {
             return false;
         }
         (self.span, self.epoch) = (self.function.span(value), self.state.values[value.index()].epoch);
         let reads = self.pass_arguments(call);
-        let inst = T::call(self, call.callee, true);
+        let inst = T::call(self, call.callee, CallKind::Tail);
         self.push_with(Operation::Inst(inst), reads, 0);
         true
     }
 
     pub(super) fn select_return(&mut self, results: &[Argument]) {
-        let mut registers = ResultRegisters::default();
+        let mut registers = Taken::default();
         let mut reads = 0;
+        let function = self.function;
+        let list_of = |value| list_for::<T>(&T::CONVENTION.results, function.ty(value));
         let values = results.iter().map(|result| result.value);
         for value in values.clone().chain(self.state.result_address) {
-            if let Some(reg) = registers.next::<T>(self.function.ty(value)) {
+            if let Some(reg) = registers.next::<T>(list_of(value)).map(in_callee::<T>) {
                 self.move_into(reg, value);
                 reads |= T::REGISTERS.units_of(reg);
             }
         }
-        for value in values.rev().filter(|&value| T::class_of(self.function.ty(value)).is_none()) {
+        for value in values.rev().filter(|&value| list_of(value).is_empty()) {
             T::give_result(self, value);
         }
-        self.push_with(Operation::Inst(T::ret()), reads, 0);
+        self.push_with(Operation::Inst(T::ret(self.state.result_address.is_some())), reads, 0);
     }
 }

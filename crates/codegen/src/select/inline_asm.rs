@@ -89,7 +89,7 @@ pub fn check_asm<T: Target>(asm: &Asm, label_count: usize) -> Result<(), String>
             wanted[0][Class::Int as usize] += 1;
             continue;
         }
-        if T::class_of(operand.ty).is_none() || operand.ty == Ty::I128 || operand.ty == Ty::Void {
+        if T::class_of(operand.ty).is_none() || operand.ty.is_int() && operand.ty.bytes() > T::CONVENTION.word || operand.ty == Ty::Void {
             return Err(format!("asm operand {index} does not fit a register"));
         }
         let is_tied = |output| {
@@ -214,7 +214,9 @@ impl<T: Target> Selector<'_, T> {
             } else if role != Role::Use {
                 outputs.extend(self.wanted_result(value, index as u32).map(|result| (result, reg)));
             }
-            operands.push((T::asm_register(reg, operand.ty), Some(role)));
+            let carrier = T::asm_register(reg, operand.ty);
+self.note_restrictions(&carrier);
+operands.push((carrier, Some(role)));
         }
         loads.sort_by_key(|&(reg, _)| reg.is_physical());
         outputs.sort_by_key(|&(_, reg)| !reg.is_physical());

@@ -15,7 +15,7 @@ use ir::{Block, CallFlags, Function, Inst, Value, refill};
 use smallvec::SmallVec;
 
 pub use inline_asm::{Constraint, check_asm, expand_template, needs_memory};
-pub use selector::Selector;
+pub use selector::{DoubleWordOrder, Selector};
 
 use crate::machine::{Exit, Machine, MachineBlock};
 use crate::{Flow, FrameSlot, Node, Operation, Options, Target};
@@ -76,14 +76,15 @@ pub(crate) fn run<T: Target>(
 ) {
     listing.reset(function.symbol, function.span);
     machine.reset(function.blocks.len(), function.entry());
-    machine.slots.reset(function.slots.len(), options);
+    let has_windows = T::CONVENTION.has_windows();
+    machine.slots.reset(function.slots.len(), has_windows || !options.omit_frame_pointer);
     count_uses(function, flow, &mut state.values);
     state.hoisted.clear();
     state.variadic_area = None;
     let mut order = std::mem::take(&mut state.order);
     order.clear();
     order.extend(flow.cfg.order.iter().rev());
-    if options.optimise && options.omit_frame_pointer {
+    if options.optimise && options.omit_frame_pointer && !has_windows {
         shrink_wrap::plan(function, flow, machine, &mut order);
     }
     let (block, span) = (function.entry(), function.span);

@@ -3,7 +3,7 @@
 use asm::{Constant, Label, Listing, Reg};
 use base::Span;
 use cranelift_entity::EntityRef;
-use ir::{Block, Function, Inst, Ty, UnaryOp, Value};
+use ir::{Block, Function, Inst, Predicate, Ty, UnaryOp, Value};
 
 use super::{Hoisted, State};
 use crate::machine::{Effects, Exit, Machine, Virtual, virtual_index, virtual_reg};
@@ -11,6 +11,13 @@ use crate::{Class, Flow, FrameSlot, Node, Operation, Options, Target, Units};
 
 /// Bounds the searches among a function's hoisted and pooled constants.
 const CONSTANTS_SEARCHED: usize = 64;
+
+/// "Less than" or "not less than", of two numbers whose halves are given low first.
+pub struct DoubleWordOrder {
+ pub predicate: Predicate,
+ pub left: [Value; 2],
+ pub right: [Value; 2],
+}
 
 pub struct Selector<'a, T: Target> {
     pub function: &'a Function,
@@ -32,11 +39,22 @@ impl<T: Target> Selector<'_, T> {
 
     #[inline(always)]
     pub fn emit(&mut self, inst: T::Inst) {
+        self.note_restrictions(&inst);
         self.push(Operation::Inst(inst));
+    }
+
+    #[inline(always)]
+    pub(super) fn note_restrictions(&mut self, inst: &T::Inst) {
+        T::restrictions(inst, |reg, units| {
+            if let Some(number) = virtual_index(reg) {
+                self.machine.virtuals[number].allowed &= units;
+            }
+        });
     }
 
     /// Emits an instruction that also reads and writes registers that it does not name.
     pub fn emit_with(&mut self, inst: T::Inst, reads: &[Reg], writes: &[Reg]) {
+        self.note_restrictions(&inst);
         self.push_with(Operation::Inst(inst), T::REGISTERS.units_of_all(reads), T::REGISTERS.units_of_all(writes));
     }
 
@@ -71,7 +89,7 @@ impl<T: Target> Selector<'_, T> {
         let class = T::class_of(ty).unwrap_or(Class::Int);
         let (ty, hint) = (ty.max(Ty::I32.min(self.function.pointer)), Reg::NONE);
         let data =
-            Virtual { ty, class, crosses_blocks: false, is_constant: false, is_separate: false, hint, spill: None };
+            Virtual { ty, class, allowed: !0, crosses_blocks: false, is_constant: false, is_separate: false, hint, spill: None };
         self.machine.virtuals.push(data);
         virtual_reg(self.machine.virtuals.len() - 1)
     }
@@ -158,6 +176,11 @@ impl<T: Target> Selector<'_, T> {
         reg
     }
 
+    /// Whether a constant is in a register already, since a loop around this block uses it.
+    pub fn is_hoisted(&self, value: Value) -> bool {
+        self.hoisting_place(value).is_some()
+    }
+
     /// The block before the outermost loop around this one, if `value` should be loaded there. The allocator
     /// moves it back in where registers are short.
     #[inline]
@@ -236,6 +259,34 @@ impl<T: Target> Selector<'_, T> {
         })
     }
 
+    /// The operands of an unsigned "less than" that only the instruction being selected uses, as a carry or borrow.
+    pub fn carry(&self, value: Value) -> Option<(Value, Value)> {
+        match self.foldable(value)? {
+            Inst::Compare(Predicate::UnsignedLt, left, right) if self.function.ty(left) >= Ty::I32 => Some((left, right)),
+            _ => None,
+        }
+    }
+
+    /// Recognises how legalising compares two double words, which a subtraction with borrow does better.
+    pub fn double_word_order(&self, value: Value) -> Option<DoubleWordOrder> {
+        let Inst::Select(tied, by_low, by_high) = self.function[value] else { return None };
+        let [Inst::Compare(Predicate::Eq, high, other_high), Inst::Compare(unsigned, low, other_low), by_high] =
+            [tied, by_low, by_high].map(|part| self.function[part])
+        else {
+            return None;
+        };
+        let Inst::Compare(predicate, left, right) = by_high else { return None };
+        let types = [low, high].map(|half| self.function.ty(half));
+        if (left, right) != (high, other_high) || !unsigned.is_unsigned() || predicate.unsigned() != unsigned || types != [self.function.pointer; 2] {
+            return None;
+        }
+        let (left, right) = ([low, high], [other_low, other_high]);
+        Some(match unsigned {
+            Predicate::UnsignedLt | Predicate::UnsignedGe => DoubleWordOrder { predicate, left, right },
+            _ => DoubleWordOrder { predicate: predicate.swapped(), left: right, right: left },
+        })
+    }
+
     /// The frame slot of a variable.
     #[inline]
     pub fn variable(&mut self, slot: ir::Slot) -> FrameSlot {
@@ -243,7 +294,7 @@ impl<T: Target> Selector<'_, T> {
     }
 
     pub fn scratch_slot(&mut self, size: u32) -> FrameSlot {
-        self.machine.slots.local(size.into(), size.min(T::CONVENTION.stack_align))
+        self.machine.slots.local(size.into(), size.min(8))
     }
 
     /// The caller's stack, `offset` bytes above its stack pointer.

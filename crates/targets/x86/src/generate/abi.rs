@@ -1,12 +1,12 @@
-//! Aggregates and variadic arguments in the System V AMD64 ABI (sections 3.2.3 and 3.5.7).
+//! Aggregates and variadic arguments in the System V ABIs: for AMD64, sections 3.2.3 and 3.5.7.
 
 use codegen::{FrameSlot, Target};
-use ir::abi::{Abi, Passing, Piece, Shape};
+use ir::abi::{Abi, Passing, Piece, Shape, next_on_stack};
 use ir::{Access, BinaryOp, Builder, Hint, Incoming, Predicate, Ty, UnaryOp, Value};
 use smallvec::smallvec;
 
 use super::address::{self, in_frame};
-use super::{Selector, X86_64, memory};
+use super::{Model, Selector, I386, X86_64, memory};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -93,7 +93,7 @@ impl Abi for X86_64 {
         let pieces = match classify(shape, false) {
             Passing::Pieces(pieces) if pieces.is_empty() => return list,
             Passing::Pieces(pieces) => pieces,
-            Passing::Memory => return next_on_stack(builder, list, shape),
+            Passing::Memory => return next_on_stack(builder, (list, NEXT_ON_STACK), shape.size, shape.align),
         };
         let (stack, done) = (builder.new_block(), builder.new_block());
         for (class, (_, step, end)) in SAVED.into_iter().enumerate() {
@@ -150,18 +150,29 @@ fn next_in_registers(builder: &mut Builder, list: Value, shape: &Shape, pieces: 
     gathered.unwrap_or(address)
 }
 
-fn next_on_stack(builder: &mut Builder, list: Value, shape: &Shape) -> Value {
-    let mut address = builder.load(Ty::I64, list, NEXT_ON_STACK, Access::aligned(8));
-    if shape.align > 8 {
-        let beyond = builder.offset(address, (shape.align - 1).into());
-        address = builder.binary_int(BinaryOp::And, beyond, -i64::from(shape.align));
+impl Abi for I386 {
+    fn argument(&self, shape: &Shape) -> Passing {
+        if shape.size <= 8 { Passing::in_words(shape) } else { Passing::Memory }
     }
-    let next = builder.offset(address, shape.size.next_multiple_of(8) as i64);
-    builder.store(list, NEXT_ON_STACK, next, Access::aligned(8));
-    address
+
+    fn result(&self, shape: &Shape) -> Passing {
+        if shape.is_complex && shape.size <= 8 { Passing::in_words(shape) } else { Passing::Memory }
+    }
+
+    fn va_arg(&self, builder: &mut Builder, list: Value, shape: &Shape) -> Value {
+        next_on_stack(builder, (list, 0), shape.size, 4)
+    }
+
+    fn check_asm(&self, asm: &ir::Asm, label_count: usize) -> Result<(), String> {
+        codegen::check_asm::<I386>(asm, label_count)
+    }
+
+    fn asm_needs_memory(&self, constraint: &str) -> bool {
+        codegen::needs_memory::<I386>(constraint)
+    }
 }
 
-pub fn save_variadic_arguments(selector: &mut Selector, area: FrameSlot) {
+pub fn save_variadic_arguments(selector: &mut Selector<impl Model>, area: FrameSlot) {
     let (used, _) = selector.named_parameters();
     for (class, ty) in [Ty::I64, Ty::I8x16].into_iter().enumerate() {
         let (start, step, _) = SAVED[class];
@@ -171,7 +182,7 @@ pub fn save_variadic_arguments(selector: &mut Selector, area: FrameSlot) {
     }
 }
 
-pub fn va_start(selector: &mut Selector, list: Value) {
+pub fn va_start(selector: &mut Selector<impl Model>, list: Value) {
     let ((used, stack_used), list) = (selector.named_parameters(), address::of(selector, list, 0));
     let member = |offset| Mem { disp: list.disp + offset, ..list };
     for (class, (start, step, _)) in SAVED.into_iter().enumerate() {

@@ -2,10 +2,10 @@
 
 use asm::{Anchor, Reg};
 use base::{Routine, Symbol};
-use codegen::{FrameSlot, Relocation, Target};
+use codegen::{CallKind, FrameSlot, Relocation, Target};
 use ir::{BinaryOp, Reach, Ty, Value};
 
-use super::{Selector, X86_64, integer};
+use super::{Model, Selector, X86_64, integer, word};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -19,8 +19,9 @@ pub fn in_frame(slot: FrameSlot, disp: i32) -> Mem {
     Mem { anchor: slot.anchor(), ..Mem::at(Reg::NONE, disp) }
 }
 
-pub fn relative(anchor: Anchor, modifier: Modifier) -> Mem {
-    Mem { anchor, modifier, ..Mem::at(RIP, 0) }
+/// What is at a symbol or label: from the instruction pointer in 64-bit mode, else absolutely.
+pub fn named(selector: &Selector<impl Model>, anchor: Anchor, modifier: Modifier) -> Mem {
+    Mem { anchor, modifier, ..Mem::at(if word(selector) == Size::Qword { RIP } else { Reg::NONE }, 0) }
 }
 
 /// A sum as `base + index * scale + disp`.
@@ -34,7 +35,7 @@ pub struct Terms {
 
 /// The operands of an addition that is better repeated here than kept in a register.
 #[inline]
-fn summands(selector: &Selector, value: Value) -> Option<(Value, Value)> {
+fn summands(selector: &Selector<impl Model>, value: Value) -> Option<(Value, Value)> {
     match selector.function[value] {
         ir::Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, left, right) if !selector.is_wanted(value) => {
             Some((left, right))
@@ -43,7 +44,7 @@ fn summands(selector: &Selector, value: Value) -> Option<(Value, Value)> {
     }
 }
 
-fn scaled(selector: &Selector, value: Value) -> Option<(Value, u8)> {
+fn scaled(selector: &Selector<impl Model>, value: Value) -> Option<(Value, u8)> {
     let ir::Inst::Binary(op, _, operand, amount) = selector.function[value] else { return None };
     let scale = match (op, selector.function.as_int(amount)?) {
         (BinaryOp::ShiftLeft, count @ 0..=3) => 1 << count,
@@ -56,20 +57,20 @@ fn scaled(selector: &Selector, value: Value) -> Option<(Value, u8)> {
 
 impl Terms {
     #[inline]
-    fn of(selector: &Selector, base: Value, disp: i32) -> Terms {
+    fn of(selector: &Selector<impl Model>, base: Value, disp: i32) -> Terms {
         let mut terms = Terms { base, index: None, scale: 1, disp: disp.into() };
         terms.absorb_base(selector);
         terms
     }
 
-    pub fn of_sum(selector: &Selector, left: Value, right: Value) -> Option<Terms> {
+    pub fn of_sum(selector: &Selector<impl Model>, left: Value, right: Value) -> Option<Terms> {
         let mut terms = Terms { base: left, index: None, scale: 1, disp: 0 };
         terms.absorb(selector, left, right).then(|| terms.absorb_base(selector))?;
         Some(terms)
     }
 
     #[inline]
-    fn absorb_base(&mut self, selector: &Selector) {
+    fn absorb_base(&mut self, selector: &Selector<impl Model>) {
         for _ in 0..4 {
             let Some((left, right)) = summands(selector, self.base) else { return };
             let is_constant = selector.function.as_int(right).is_some();
@@ -80,7 +81,7 @@ impl Terms {
     }
 
     /// Makes `left` the base, if `right` can join the other terms.
-    fn absorb(&mut self, selector: &Selector, left: Value, right: Value) -> bool {
+    fn absorb(&mut self, selector: &Selector<impl Model>, left: Value, right: Value) -> bool {
         if let Some(number) = selector.function.as_int(right) {
             let fits = self.add_constant(number, 1);
             self.base = if fits { left } else { self.base };
@@ -99,7 +100,7 @@ impl Terms {
         true
     }
 
-    fn peel_constant(&mut self, selector: &Selector, index: Value) -> Value {
+    fn peel_constant(&mut self, selector: &Selector<impl Model>, index: Value) -> Value {
         match summands(selector, index).and_then(|(rest, right)| Some((rest, selector.function.as_int(right)?))) {
             Some((rest, number)) if self.add_constant(number, self.scale) => rest,
             _ => index,
@@ -113,7 +114,7 @@ impl Terms {
     }
 
     #[inline]
-    pub fn operand(self, selector: &mut Selector) -> Mem {
+    pub fn operand(self, selector: &mut Selector<impl Model>) -> Mem {
         let mut mem = Mem { scale: self.scale, ..Mem::at(Reg::NONE, self.disp as i32) };
         let is_fixed = selector.options.relocation == Relocation::Fixed;
         match selector.function[self.base] {
@@ -124,7 +125,7 @@ impl Terms {
                     && SYMBOL_OFFSETS.contains(&offset.saturating_add(self.disp)) =>
             {
                 (mem.anchor, mem.disp) = (Anchor::symbol(symbol), (offset + self.disp) as i32);
-                mem.base = if self.index.is_none() { RIP } else { Reg::NONE };
+                mem.base = if self.index.is_none() && word(selector) == Size::Qword { RIP } else { Reg::NONE };
             }
             _ => mem.base = selector.reg(self.base),
         }
@@ -136,7 +137,7 @@ impl Terms {
 }
 
 #[inline]
-pub fn of(selector: &mut Selector, address: Value, offset: i32) -> Mem {
+pub fn of(selector: &mut Selector<impl Model>, address: Value, offset: i32) -> Mem {
     match selector.function[address] {
         ir::Inst::Slot(slot) => in_frame(selector.variable(slot), offset),
         _ => Terms::of(selector, address, offset).operand(selector),
@@ -145,7 +146,7 @@ pub fn of(selector: &mut Selector, address: Value, offset: i32) -> Mem {
 
 /// Whether the symbol is in this module, or the linker can make it so. Otherwise its address is in the GOT.
 #[inline]
-fn is_direct(selector: &Selector, reach: Reach) -> bool {
+fn is_direct(selector: &Selector<impl Model>, reach: Reach) -> bool {
     match selector.options.relocation {
         Relocation::Fixed => true,
         Relocation::Executable => !matches!(reach, Reach::Function | Reach::Weak),
@@ -153,17 +154,19 @@ fn is_direct(selector: &Selector, reach: Reach) -> bool {
     }
 }
 
-pub fn materialise(selector: &mut Selector, to: Reg, value: Value) {
+pub fn materialise(selector: &mut Selector<impl Model>, to: Reg, value: Value) {
     let ir::Inst::Global { symbol, reach, offset } = selector.function[value] else {
         let slot = of(selector, value, 0);
-        return selector.emit(Inst::binary(Op::Lea, Size::Qword, to, slot));
+        return selector.emit(Inst::binary(Op::Lea, word(selector), to, slot));
     };
     let anchor = Anchor::symbol(symbol);
+    if word(selector) == Size::Dword {
+ return selector.emit(Inst::binary(Op::Mov, Size::Dword, to, Imm { value: Ty::I32.signed(offset), ..Imm::of(anchor) })); }
     let near = if is_direct(selector, reach) && SYMBOL_OFFSETS.contains(&offset) { offset } else { 0 };
     let base = if near == offset { to } else { selector.temporary(Ty::I64) };
     selector.emit(match selector.options.relocation {
         _ if !is_direct(selector, reach) => {
-            Inst::binary(Op::Mov, Size::Qword, base, relative(anchor, Modifier::GotPcRel))
+            Inst::binary(Op::Mov, Size::Qword, base, named(selector, anchor, Modifier::GotPcRel))
         }
         Relocation::Fixed if near >= 0 => {
             Inst::binary(Op::Mov, Size::Dword, base, Imm { value: near, ..Imm::of(anchor) })
@@ -181,24 +184,31 @@ pub fn materialise(selector: &mut Selector, to: Reg, value: Value) {
     }
 }
 
+/// Until the listing is written, marks a 32-bit call whose callee takes the result's address off the stack.
+pub const CALLEE_POPS: Prefix = Prefix::Rep;
+
 #[inline]
-pub fn call(selector: &mut Selector, callee: Value, is_tail: bool) -> Inst {
-    let op = if is_tail { Op::Jmp } else { Op::Call };
-    match selector.function[callee] {
+pub fn call(selector: &mut Selector<impl Model>, callee: Value, kind: CallKind) -> Inst {
+    let (op, size) = (if kind == CallKind::Tail { Op::Jmp } else { Op::Call }, word(selector));
+    let inst = match selector.function[callee] {
         ir::Inst::Global { symbol, reach, offset: 0 } => {
             let modifier = if is_direct(selector, reach) { Modifier::None } else { Modifier::Plt };
-            Inst::unary(op, Size::Qword, Imm { modifier, ..Imm::of(Anchor::symbol(symbol)) })
+            Inst::unary(op, size, Imm { modifier, ..Imm::of(Anchor::symbol(symbol)) })
         }
-        _ if is_tail => {
-            selector.move_into(X86_64::CONVENTION.tail_callee, callee);
-            Inst::unary(op, Size::Qword, X86_64::CONVENTION.tail_callee)
+        _ if kind == CallKind::Tail => {
+            let spare = if size == Size::Qword { R11 } else { RAX };
+            selector.move_into(spare, callee);
+            Inst::unary(op, size, spare)
         }
-        _ => Inst::unary(op, Size::Qword, integer::register_or_memory(selector, callee)),
-    }
+        _ => Inst::unary(op, size, integer::register_or_memory(selector, callee)),
+    };
+    if matches!((kind, size), (CallKind::WithResultAddress(_), Size::Dword)) { inst.prefixed(CALLEE_POPS) } else { inst }
 }
 
-pub fn jump_through_table(selector: &mut Selector, index: Value) {
+pub fn jump_through_table(selector: &mut Selector<impl Model>, index: Value) {
     let (table, index) = (Anchor::label(selector.jump_table()), selector.reg(index));
+    if word(selector) == Size::Dword {
+ return selector.emit(Inst::unary(Op::Jmp, Size::Dword, Mem { index, scale: 4, anchor: table, ..Mem::NONE })); }
     let target = selector.temporary(Ty::I64);
     if selector.options.relocation == Relocation::Fixed {
         selector.emit(Inst::binary(Op::Mov, Size::Dword, target, Mem { index, scale: 4, anchor: table, ..Mem::NONE }));
@@ -212,8 +222,12 @@ pub fn jump_through_table(selector: &mut Selector, index: Value) {
 }
 
 /// Uses the general dynamic model in a shared library, and otherwise local exec or initial exec.
-pub fn thread_local(selector: &mut Selector, value: Value, symbol: Symbol, reach: Reach) {
+pub fn thread_local(selector: &mut Selector<impl Model>, value: Value, symbol: Symbol, reach: Reach) {
     let (to, anchor) = (selector.result(value), Anchor::symbol(symbol));
+    if word(selector) == Size::Dword {
+        selector.emit(Inst::binary(Op::Mov, Size::Dword, to, Mem { segment: Segment::Gs, ..Mem::NONE }));
+        return selector.emit(Inst::binary(Op::Lea, Size::Dword, to, Mem { anchor, modifier: Modifier::NtpOff, ..Mem::at(to, 0) }));
+    }
     if selector.options.relocation == Relocation::Shared {
         let resolver = Imm { modifier: Modifier::TlsGd, ..Imm::of(Anchor::symbol(Routine::TlsGetAddr.symbol())) };
         selector.emit_call(Inst::binary(Op::Lea, Size::Qword, RDI, relative(anchor, Modifier::TlsGd)), 0);

@@ -1,10 +1,11 @@
 //! Conditions. The flags are set just before each instruction that reads them, with only moves in between.
 
 use asm::{Anchor, Label, Reg};
+use codegen::DoubleWordOrder;
 use ir::{BinaryOp, Predicate, Ty, UnaryOp, Value};
 
 use super::integer::{self, Source, immediate, is_foldable_load, register_or_memory, register_or_number};
-use super::{Selector, float, size_of_type, working_size, x87};
+use super::{Model, Selector, float, size_of_type, word, working_size, x87};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -25,8 +26,8 @@ impl Test {
         Test { cond: self.cond.negated(), ..self }
     }
 
-    fn template(self) -> Inst {
-        Inst::unary(Op::Jcc, Size::Qword, i64::from(self.minds_nan)).when(self.cond)
+    fn template(self, size: Size) -> Inst {
+        Inst::unary(Op::Jcc, size, i64::from(self.minds_nan)).when(self.cond)
     }
 
     pub fn of(template: &Inst) -> Test {
@@ -35,29 +36,29 @@ impl Test {
 }
 
 #[inline]
-pub fn branch(selector: &mut Selector, condition: Value) {
+pub fn branch(selector: &mut Selector<impl Model>, condition: Value) {
     let test = non_zero(selector, condition);
-    selector.emit(test.template());
+    selector.emit(test.template(word(selector)));
 }
 
 #[inline]
 pub fn jumps(template: &Inst, when: bool, to: Label, other: Label, mut emit: impl FnMut(Inst)) {
     let test = if when { Test::of(template) } else { Test::of(template).negated() };
-    let jump = |cond, label| Inst::unary(Op::Jcc, Size::Qword, Imm::of(Anchor::label(label))).when(cond);
+    let jump = |cond, label| Inst::unary(Op::Jcc, template.size, Imm::of(Anchor::label(label))).when(cond);
     if test.minds_nan {
         emit(jump(Cond::P, if test.cond == Cond::E { other } else { to }));
     }
     emit(jump(test.cond, to));
 }
 
-pub fn materialise(selector: &mut Selector, value: Value) {
+pub fn materialise(selector: &mut Selector<impl Model>, value: Value) {
     let ir::Inst::Compare(predicate, left, right) = selector.function[value] else { return };
     let test = compare(selector, predicate, left, right);
     let to = selector.result(value);
     set(selector, to, test);
 }
 
-fn set(selector: &mut Selector, to: Reg, test: Test) {
+fn set(selector: &mut Selector<impl Model>, to: Reg, test: Test) {
     let byte = selector.temporary(Ty::I32);
     selector.emit(Inst::unary(Op::Setcc, Size::Byte, byte).when(test.cond));
     if test.minds_nan {
@@ -70,7 +71,7 @@ fn set(selector: &mut Selector, to: Reg, test: Test) {
 }
 
 /// Sets the flags so that one condition tells whether `value` is not zero.
-pub fn single_condition(selector: &mut Selector, value: Value) -> Cond {
+fn single_condition(selector: &mut Selector<impl Model>, value: Value) -> Cond {
     let test = non_zero(selector, value);
     if !test.minds_nan {
         return test.cond;
@@ -81,8 +82,11 @@ pub fn single_condition(selector: &mut Selector, value: Value) -> Cond {
     Cond::Ne
 }
 
-pub fn select(selector: &mut Selector, value: Value, test: Value, yes: Value, no: Value) {
+pub fn select(selector: &mut Selector<impl Model>, value: Value, test: Value, yes: Value, no: Value) {
     let (size, to) = (working_size(selector.function.ty(value)), selector.result(value));
+    if let Some(order) = selector.double_word_order(value) {
+ let test = subtract_double_words(selector, order);
+ return set(selector, to, test); }
     let is_constant = |value: Value| selector.function[value].is_floating();
     let swaps = !is_constant(no) && (is_constant(yes) || integer::commuted(selector, no, yes).0 == yes);
     let (kept, moved) = if swaps { (yes, no) } else { (no, yes) };
@@ -92,7 +96,7 @@ pub fn select(selector: &mut Selector, value: Value, test: Value, yes: Value, no
     selector.emit(Inst::binary(Op::Cmovcc, size, to, moved).when(if swaps { cond.negated() } else { cond }));
 }
 
-fn non_zero(selector: &mut Selector, mut value: Value) -> Test {
+fn non_zero(selector: &mut Selector<impl Model>, mut value: Value) -> Test {
     let function = selector.function;
     while let ir::Inst::Unary(UnaryOp::ZeroExtend | UnaryOp::SignExtend, narrow) = function[value]
         && selector.has_one_use(value)
@@ -103,6 +107,7 @@ fn non_zero(selector: &mut Selector, mut value: Value) -> Test {
         ir::Inst::Compare(predicate, left, right) if selector.is_near(value) || function[right].is_floating() => {
             return compare(selector, predicate, left, right);
         }
+        ir::Inst::Select(..) if let Some(order) = selector.double_word_order(value) => return subtract_double_words(selector, order),
         ir::Inst::Binary(BinaryOp::And, _, left, right) if selector.foldable(value).is_some() => {
             return test_bits(selector, left, right);
         }
@@ -111,7 +116,18 @@ fn non_zero(selector: &mut Selector, mut value: Value) -> Test {
     Test::plain(Cond::Ne)
 }
 
-fn compare_with_zero(selector: &mut Selector, value: Value) {
+fn subtract_double_words(selector: &mut Selector<impl Model>, order: DoubleWordOrder) -> Test {
+    let (size, low, high) = (word(selector), selector.reg(order.left[0]), selector.temporary(selector.function.pointer));
+    let [other_low, other_high] = order.right.map(|half| register_or_number(selector, half));
+    selector.emit(Inst::binary(Op::Cmp, size, low, other_low));
+    selector.move_into(high, order.left[1]);
+    selector.emit(Inst::binary(Op::Sbb, size, high, other_high));
+    let is_less = matches!(order.predicate, Predicate::SignedLt | Predicate::UnsignedLt);
+    let less = Test::plain(if order.predicate.is_signed() { Cond::L } else { Cond::B });
+    if is_less { less } else { less.negated() }
+}
+
+fn compare_with_zero(selector: &mut Selector<impl Model>, value: Value) {
     let size = size_of_type(selector.function.ty(value));
     let inst = match register_or_memory(selector, value) {
         Source::Reg(reg) => Inst::binary(Op::Test, size, reg, reg),
@@ -121,7 +137,7 @@ fn compare_with_zero(selector: &mut Selector, value: Value) {
 }
 
 /// Tests `left & right`.
-fn test_bits(selector: &mut Selector, left: Value, right: Value) -> Test {
+fn test_bits(selector: &mut Selector<impl Model>, left: Value, right: Value) -> Test {
     use ir::Inst::Binary;
     let (function, ty) = (selector.function, selector.function.ty(left));
     let is_one = |value| function.as_int(value) == Some(1);
@@ -151,7 +167,7 @@ fn test_bits(selector: &mut Selector, left: Value, right: Value) -> Test {
             Mem { disp: mem.disp + byte as i32, ..mem },
             i64::from((mask >> (8 * byte)) as i8),
         ),
-        (bits, Some(mask @ ..=0xff)) => Inst::binary(Op::Test, Size::Byte, bits, i64::from(mask as i8)),
+        (bits, Some(mask @ ..=0xff)) if word(selector) == Size::Qword => Inst::binary(Op::Test, Size::Byte, bits, i64::from(mask as i8)),
         (bits @ Source::Reg(_), Some(mask @ ..=0xffff_ffff)) => {
             Inst::binary(Op::Test, Size::Dword, bits, i64::from(mask as i32))
         }
@@ -161,7 +177,7 @@ fn test_bits(selector: &mut Selector, left: Value, right: Value) -> Test {
     Test::plain(Cond::Ne)
 }
 
-fn compare(selector: &mut Selector, predicate: Predicate, left: Value, right: Value) -> Test {
+fn compare(selector: &mut Selector<impl Model>, predicate: Predicate, left: Value, right: Value) -> Test {
     use Predicate::*;
     let ty = selector.function.ty(left);
     if predicate.is_float() {

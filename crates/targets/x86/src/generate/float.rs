@@ -1,10 +1,10 @@
 //! `float` and `double`, in SSE registers.
 
 use asm::{Anchor, Reg};
-use ir::{BinaryOp, Predicate, Ty, UnaryOp, Value};
+use ir::{BinaryOp, Function, Predicate, Ty, UnaryOp, Value};
 
 use super::integer::{self, Source, register_or_memory};
-use super::{Selector, address, compare, memory, size_of_type, x87};
+use super::{Model, Selector, address, memory, size_of_type, x87};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -16,9 +16,9 @@ fn sse(op: Op, to: Reg, from: impl IntoOperand) -> Inst {
     Inst::binary(op, Size::Xmmword, to, from)
 }
 
-pub fn pooled(selector: &mut Selector, ty: Ty, bits: u128) -> Mem {
+pub fn pooled(selector: &mut Selector<impl Model>, ty: Ty, bits: u128) -> Mem {
     let label = selector.pooled(ty.bytes().next_power_of_two() as u8, bits);
-    address::relative(Anchor::label(label), Modifier::None)
+    address::named(selector, Anchor::label(label), Modifier::None)
 }
 
 /// Its second operand is filled in after allocation, so that it counts as no use of the register.
@@ -26,7 +26,7 @@ fn zero(to: Reg) -> Inst {
     Inst::unary(Op::Pxor, Size::Xmmword, to)
 }
 
-pub fn constant(selector: &mut Selector, to: Reg, value: Value) {
+pub fn constant(selector: &mut Selector<impl Model>, to: Reg, value: Value) {
     let ty = selector.function.ty(value);
     let inst = match selector.function.constant_bits(value).unwrap_or(0) {
         0 => zero(to),
@@ -35,20 +35,20 @@ pub fn constant(selector: &mut Selector, to: Reg, value: Value) {
     selector.emit(inst);
 }
 
-fn source(selector: &mut Selector, value: Value) -> Source {
+fn source(selector: &mut Selector<impl Model>, value: Value) -> Source {
     match selector.function.constant_bits(value) {
         Some(bits @ 1..) => Source::Mem(pooled(selector, selector.function.ty(value), bits)),
         _ => register_or_memory(selector, value),
     }
 }
 
-fn in_place(selector: &mut Selector, op: Op, value: Value, left: Value, right: Value) {
+fn in_place(selector: &mut Selector<impl Model>, op: Op, value: Value, left: Value, right: Value) {
     let (right, to) = (source(selector, right), selector.result(value));
     selector.move_into(to, left);
     selector.emit(sse(op, to, right));
 }
 
-pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, right: Value) {
+pub fn binary(selector: &mut Selector<impl Model>, value: Value, op: BinaryOp, left: Value, right: Value) {
     let (single, double) = match op {
         BinaryOp::FloatAdd => (Op::Addss, Op::Addsd),
         BinaryOp::FloatSub => (Op::Subss, Op::Subsd),
@@ -60,7 +60,7 @@ pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
 }
 
 /// An operation on each lane. Its operands are in registers, since one in memory would have to be aligned.
-pub fn packed(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, right: Value) {
+pub fn packed(selector: &mut Selector<impl Model>, value: Value, op: BinaryOp, left: Value, right: Value) {
     let lane = selector.function.ty(value).lane();
     let by_width = |ops: [Op; 4]| ops[lane.bytes().ilog2() as usize];
     let op = match op {
@@ -81,7 +81,7 @@ pub fn packed(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
 }
 
 /// Sets the flags as for `right - left`.
-pub fn compare(selector: &mut Selector, predicate: Predicate, left: Value, right: Value) {
+pub fn compare(selector: &mut Selector<impl Model>, predicate: Predicate, left: Value, right: Value) {
     let ty = selector.function.ty(left);
     let is_order = matches!(predicate, Predicate::FloatLt | Predicate::FloatLe);
     let op =
@@ -91,31 +91,23 @@ pub fn compare(selector: &mut Selector, predicate: Predicate, left: Value, right
     selector.emit(sse(op, first, second));
 }
 
-pub fn select(selector: &mut Selector, value: Value, test: Value, yes: Value, no: Value) {
-    let ty = selector.function.ty(value);
-    match selector.function[test] {
-        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (yes, no) => {
-            in_place(selector, by_precision(ty, Op::Minss, Op::Minsd), value, yes, no)
-        }
-        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (no, yes) => {
-            in_place(selector, by_precision(ty, Op::Maxss, Op::Maxsd), value, yes, no)
-        }
-        _ => {
-            let size = size_of_type(ty);
-            let [yes, no] = [yes, no].map(|choice| {
-                let (from, bits) = (selector.reg(choice), selector.temporary(Ty::int(ty.bytes())));
-                selector.emit(Inst::binary(Op::Movd, size, bits, from));
-                bits
-            });
-            let (cond, to) = (compare::single_condition(selector, test), selector.result(value));
-            selector.emit(Inst::binary(Op::Cmovcc, size, no, yes).when(cond));
-            selector.emit(Inst::binary(Op::Movd, size, to, no));
-        }
+/// The instruction for a select that takes the lesser or the greater of what it compares.
+pub fn extreme(function: &Function, select: Value) -> Option<Op> {
+    let (ir::Inst::Select(test, yes, no), ty @ (Ty::F32 | Ty::F64)) = (function[select], function.ty(select)) else { return None };
+    match function[test] {
+        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (yes, no) => Some(by_precision(ty, Op::Minss, Op::Minsd)),
+        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (no, yes) => Some(by_precision(ty, Op::Maxss, Op::Maxsd)),
+        _ => None,
     }
 }
 
+pub fn select(selector: &mut Selector<impl Model>, value: Value, yes: Value, no: Value) {
+    let op = extreme(selector.function, value).expect("legalising leaves no other select");
+    in_place(selector, op, value, yes, no);
+}
+
 /// An operation whose operand or result is in an SSE register.
-pub fn unary(selector: &mut Selector, value: Value, op: UnaryOp, operand: Value) {
+pub fn unary(selector: &mut Selector<impl Model>, value: Value, op: UnaryOp, operand: Value) {
     let (ty, from_ty, to) = (selector.function.ty(value), selector.function.ty(operand), selector.result(value));
     let inst = match op {
         _ if from_ty == Ty::F80 => return x87::convert(selector, to, ty, operand),

@@ -38,15 +38,15 @@ pub fn register_named(name: &str) -> Option<Reg> {
     }
 }
 
-pub fn write_operand(carrier: &Inst, modifier: Option<char>, is_intel: bool, out: &mut Vec<Piece>) {
+pub fn write_operand(carrier: &Inst, modifier: Option<char>, target: X86, out: &mut Vec<Piece>) {
+ let is_intel = target.syntax == Syntax::Intel;
     let size = match modifier {
         Some('b' | 'h') => Size::Byte,
         Some('w') => Size::Word,
         Some('k') => Size::Dword,
-        Some('q' | 'a') => Size::Qword,
+        Some('q' | 'a') => target.mode.pointer(),
         _ => carrier.size,
     };
-    let target = X86::new(Mode::Bits64, if is_intel { Syntax::Intel } else { Syntax::Att });
     let mut text = String::new();
     let address = match carrier.operands[0].reg() {
         _ if modifier == Some('z') => {

@@ -4,7 +4,7 @@ use asm::Reg;
 use ir::{BinaryOp, Function, Ty, UnaryOp, Value};
 
 use super::address::{self, Terms};
-use super::{Selector, size_of_type, working_size};
+use super::{Model, Selector, size_of_type, working_size};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -27,13 +27,13 @@ impl IntoOperand for Source {
 }
 
 #[inline]
-pub fn is_foldable_load(selector: &Selector, value: Value) -> bool {
+pub fn is_foldable_load(selector: &Selector<impl Model>, value: Value) -> bool {
     matches!(selector.foldable(value), Some(ir::Inst::Load { .. }))
 }
 
 /// An operand that is read at exactly the value's width.
 #[inline]
-pub fn register_or_memory(selector: &mut Selector, value: Value) -> Source {
+pub fn register_or_memory(selector: &mut Selector<impl Model>, value: Value) -> Source {
     match selector.foldable(value) {
         Some(ir::Inst::Load { address, offset, .. }) => Source::Mem(address::of(selector, address, offset)),
         _ => Source::Reg(selector.reg(value)),
@@ -41,18 +41,18 @@ pub fn register_or_memory(selector: &mut Selector, value: Value) -> Source {
 }
 
 #[inline]
-pub fn immediate(selector: &Selector, value: Value) -> Option<i64> {
+pub fn immediate(selector: &Selector<impl Model>, value: Value) -> Option<i64> {
     selector.function.as_int(value).filter(|&number| i32::try_from(number).is_ok())
 }
 
 #[inline]
-pub fn register_or_number(selector: &mut Selector, value: Value) -> Source {
+pub fn register_or_number(selector: &mut Selector<impl Model>, value: Value) -> Source {
     immediate(selector, value).map_or_else(|| Source::Reg(selector.reg(value)), Source::Number)
 }
 
 /// An operand that is read at the working size.
 #[inline]
-fn source(selector: &mut Selector, value: Value) -> Source {
+fn source(selector: &mut Selector<impl Model>, value: Value) -> Source {
     match immediate(selector, value) {
         Some(number) => Source::Number(number),
         None => widened(selector, value),
@@ -60,7 +60,7 @@ fn source(selector: &mut Selector, value: Value) -> Source {
 }
 
 #[inline]
-pub fn widened(selector: &mut Selector, value: Value) -> Source {
+pub fn widened(selector: &mut Selector<impl Model>, value: Value) -> Source {
     if selector.function.ty(value) < Ty::I32 {
         Source::Reg(selector.reg(value))
     } else {
@@ -94,7 +94,7 @@ pub fn is_extended(function: &Function, value: Value, depth: u32) -> bool {
 }
 
 /// Puts `value`, widened to `size`, into `to`.
-pub fn extend(selector: &mut Selector, to: Reg, size: Size, value: Value, is_signed: bool) {
+pub fn extend(selector: &mut Selector<impl Model>, to: Reg, size: Size, value: Value, is_signed: bool) {
     let (op, size) = match (selector.function.ty(value), is_signed) {
         (Ty::I8, true) => (Op::Movsb, size),
         (Ty::I16, true) => (Op::Movsw, size),
@@ -107,7 +107,7 @@ pub fn extend(selector: &mut Selector, to: Reg, size: Size, value: Value, is_sig
     selector.emit(Inst::binary(op, size, to, from));
 }
 
-pub fn unary(selector: &mut Selector, value: Value, op: UnaryOp, operand: Value) {
+pub fn unary(selector: &mut Selector<impl Model>, value: Value, op: UnaryOp, operand: Value) {
     let (ty, to) = (selector.function.ty(value), selector.result(value));
     let size = working_size(ty);
     match op {
@@ -158,7 +158,7 @@ pub fn arithmetic(op: BinaryOp) -> Option<Op> {
 
 /// Orders the operands of a commutative operation: first the one to overwrite, then a constant or memory.
 #[inline]
-pub fn commuted(selector: &Selector, left: Value, right: Value) -> (Value, Value) {
+pub fn commuted(selector: &Selector<impl Model>, left: Value, right: Value) -> (Value, Value) {
     let preference = |value: Value| match selector.function[value] {
         ir::Inst::Const(_) => 0,
         ir::Inst::Load { .. } if is_foldable_load(selector, value) => 2,
@@ -169,10 +169,13 @@ pub fn commuted(selector: &Selector, left: Value, right: Value) -> (Value, Value
     if preference(right) > preference(left) { (right, left) } else { (left, right) }
 }
 
-pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, right: Value) {
+pub fn binary(selector: &mut Selector<impl Model>, value: Value, op: BinaryOp, left: Value, right: Value) {
     use BinaryOp::*;
     let (ty, to) = (selector.function.ty(value), selector.result(value));
     let size = working_size(ty);
+    if let (Add | Sub, Some(compared), true) = (op, selector.carry(right), ty >= Ty::I32) {
+        return with_carry(selector, to, op, left, compared);
+    }
     if matches!(op, Add | Offset)
         && let Some(terms) = Terms::of_sum(selector, left, right)
         && (terms.scale > 1
@@ -213,7 +216,20 @@ pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
     }
 }
 
-fn multiply_by(selector: &mut Selector, to: Reg, size: Size, value: Value, factor: i64) {
+/// Adds or subtracts whether one number is below another, as in the upper half of a double word.
+fn with_carry(selector: &mut Selector<impl Model>, to: Reg, op: BinaryOp, value: Value, (left, right): (Value, Value)) {
+    let (value, operand) = match selector.foldable(value) {
+        Some(ir::Inst::Binary(first, _, one, other)) if first == op => (one, source(selector, other)),
+        _ => (value, Source::Number(0)),
+    };
+    let (compared, left, right) = (size_of_type(selector.function.ty(left)), selector.reg(left), register_or_number(selector, right));
+    selector.emit(Inst::binary(Op::Cmp, compared, left, right));
+    selector.move_into(to, value);
+    let size = working_size(selector.function.ty(value));
+    selector.emit(Inst::binary(if op == BinaryOp::Add { Op::Adc } else { Op::Sbb }, size, to, operand));
+}
+
+fn multiply_by(selector: &mut Selector<impl Model>, to: Reg, size: Size, value: Value, factor: i64) {
     let (shift, odd) = (factor.trailing_zeros(), factor >> factor.trailing_zeros().min(63));
     match odd {
         1 if shift > 0 => selector.move_into(to, value),
@@ -252,7 +268,7 @@ pub fn bare_count(function: &Function, mut count: Value, size: Size) -> Value {
     }
 }
 
-fn shift(selector: &mut Selector, to: Reg, op: BinaryOp, value: Value, count: Value) {
+fn shift(selector: &mut Selector<impl Model>, to: Reg, op: BinaryOp, value: Value, count: Value) {
     let ty = selector.function.ty(value);
     let (op, size) = match op {
         BinaryOp::ShiftLeft => (Op::Shl, working_size(ty)),
@@ -271,7 +287,7 @@ fn shift(selector: &mut Selector, to: Reg, op: BinaryOp, value: Value, count: Va
     }
 }
 
-fn divide(selector: &mut Selector, to: Reg, op: BinaryOp, dividend: Value, divisor: Value) {
+fn divide(selector: &mut Selector<impl Model>, to: Reg, op: BinaryOp, dividend: Value, divisor: Value) {
     let ty = selector.function.ty(dividend);
     let (size, is_signed) = (working_size(ty), matches!(op, BinaryOp::SignedDiv | BinaryOp::SignedRem));
     let divisor = if ty < Ty::I32 {

@@ -4,7 +4,7 @@ use asm::Reg;
 use ir::{Access, AtomicOp, BinaryOp, Order, Ty, UnaryOp, Value};
 
 use super::integer::{self, register_or_number};
-use super::{Selector, address, size_of_type, x87};
+use super::{Model, Selector, address, size_of_type, word, x87};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -34,14 +34,14 @@ pub fn store_register(to: Mem, from: Reg, ty: Ty) -> Inst {
 }
 
 #[inline]
-pub fn store_at(selector: &mut Selector, to: Mem, value: Value) {
+pub fn store_at(selector: &mut Selector<impl Model>, to: Mem, value: Value) {
     let ty = selector.function.ty(value);
     let inst = match selector.function[value] {
         _ if ty == Ty::F80 => {
             x87::push(selector, value);
             Inst::unary(Op::Fstp, Size::Tbyte, to)
         }
-        ir::Inst::Const(bits) if i32::try_from(bits).is_ok() => Inst::binary(Op::Mov, size_of_type(ty), to, bits),
+        ir::Inst::Const(bits) if i32::try_from(bits).is_ok() && size_of_type(ty) <= word(selector) => Inst::binary(Op::Mov, size_of_type(ty), to, bits),
         ir::Inst::Unary(UnaryOp::Bitcast, bits) if ty.bytes() <= 8 => {
             store_register(to, selector.reg(bits), selector.function.ty(bits))
         }
@@ -51,7 +51,7 @@ pub fn store_at(selector: &mut Selector, to: Mem, value: Value) {
 }
 
 #[inline]
-pub fn store(selector: &mut Selector, address: Value, offset: i32, value: Value, access: Access) {
+pub fn store(selector: &mut Selector<impl Model>, address: Value, offset: i32, value: Value, access: Access) {
     let (ty, to) = (selector.function.ty(value), address::of(selector, address, offset));
     if access.is_plain() && ty.is_int() {
         let is_old = |operand| matches!(selector.foldable(operand), Some(ir::Inst::Load { address: from, offset: at, .. }) if (from, at) == (address, offset));
@@ -70,18 +70,18 @@ pub fn store(selector: &mut Selector, address: Value, offset: i32, value: Value,
 }
 
 /// Copies an argument that is passed in memory.
-pub fn copy_to_stack(selector: &mut Selector, offset: i32, address: Value, size: u32) {
+pub fn copy_to_stack(selector: &mut Selector<impl Model>, offset: i32, address: Value, size: u32) {
     if size > 256 {
         selector.move_into(RSI, address);
-        selector.emit(Inst::binary(Op::Lea, Size::Qword, RDI, Mem::at(RSP, offset)));
-        selector.emit(integer::constant(RCX, Ty::I64, size.into()));
+        selector.emit(Inst::binary(Op::Lea, word(selector), RDI, Mem::at(RSP, offset)));
+        selector.emit(integer::constant(RCX, Ty::I32, size.into()));
         let registers = [RDI, RSI, RCX];
         return selector.emit_with(Inst::new(Op::Movs, Size::Byte).prefixed(Prefix::Rep), &registers, &registers);
     }
     let from = address::of(selector, address, 0);
     let mut done = 0;
     while done < size {
-        let ty = if size - done >= 16 { Ty::I8x16 } else { Ty::int(1 << (size - done).ilog2()) };
+        let ty = if size - done >= 16 { Ty::I8x16 } else { Ty::int(1 << (size - done).ilog2()).min(selector.function.pointer) };
         let piece = selector.temporary(ty);
         selector.emit(load(piece, Mem { disp: from.disp + done as i32, ..from }, ty));
         selector.emit(store_register(Mem::at(RSP, offset + done as i32), piece, ty));
@@ -89,7 +89,7 @@ pub fn copy_to_stack(selector: &mut Selector, offset: i32, address: Value, size:
     }
 }
 
-pub fn atomic(selector: &mut Selector, value: Value, op: AtomicOp, address: Value, operand: Value) {
+pub fn atomic(selector: &mut Selector<impl Model>, value: Value, op: AtomicOp, address: Value, operand: Value) {
     let (place, old) = (address::of(selector, address, 0), selector.result(value));
     let size = size_of_type(selector.function.ty(value));
     selector.move_into(old, operand);
@@ -99,7 +99,7 @@ pub fn atomic(selector: &mut Selector, value: Value, op: AtomicOp, address: Valu
     });
 }
 
-pub fn compare_swap(selector: &mut Selector, value: Value, address: Value, expected: Value, new: Value) {
+pub fn compare_swap(selector: &mut Selector<impl Model>, value: Value, address: Value, expected: Value, new: Value) {
     let ty = selector.function.ty(value);
     let (place, new, old) = (address::of(selector, address, 0), selector.reg(new), selector.result(value));
     selector.move_into(RAX, expected);

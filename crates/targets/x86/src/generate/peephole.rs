@@ -26,8 +26,8 @@ pub fn run(nodes: &mut [Node<Inst>]) {
                 let reads_result = matches!(inst.cond, Cond::E | Cond::Ne | Cond::S | Cond::Ns);
                 flags = if reads_result && flags != Flags::All { Flags::Result } else { Flags::All };
             }
-            Op::Test
-                if flags == Flags::Result && previous.as_deref().is_some_and(|before| sets_flags_for(before, inst)) =>
+            Op::Adc | Op::Sbb => flags = Flags::All,
+            Op::Test if flags == Flags::Result && previous.as_deref().is_some_and(|before| sets_flags_for(before, inst)) =>
             {
                 rest[0].operation = Operation::Nothing;
             }

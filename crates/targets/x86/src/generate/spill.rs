@@ -1,7 +1,7 @@
 //! The allocator's view of an instruction: its registers, and where memory may stand for one.
 
 use asm::{Reg, Role};
-use codegen::FrameSlot;
+use codegen::{FrameSlot, Units};
 use ir::Ty;
 
 use super::{address, is_sse, size_of_type};
@@ -32,6 +32,17 @@ pub fn registers(inst: &mut Inst, mut visit: impl FnMut(&mut Reg, Role)) {
     if inst.mem.index.is_some() {
         visit(&mut inst.mem.index, Role::Use);
     }
+}
+
+/// In 32-bit mode only the first four registers have a low byte.
+#[inline]
+pub fn byte_registers(inst: &Inst, mut restrict: impl FnMut(Reg, Units)) {
+    let operands = match inst.op {
+        Op::Movzb | Op::Movsb => &inst.operands[1..],
+        _ if inst.size == Size::Byte => &inst.operands[..],
+        _ => return,
+    };
+    operands.iter().filter_map(|operand| operand.reg()).for_each(|reg| restrict(reg, 0xf));
 }
 
 /// `ty`, or the type of its size in the other bank if that is where a physical register is.
