@@ -148,6 +148,14 @@ impl Piece {
     }
 }
 
+impl Piece {
+    /// `anchor+number`, or the number alone.
+    pub fn sum(anchor: Anchor, number: i64) -> impl Iterator<Item = Piece> {
+        let text = if anchor.is_some() { format!("{number:+}") } else { number.to_string() };
+        anchor.is_some().then_some(Piece::Name(anchor)).into_iter().chain([Piece::Text(text)])
+    }
+}
+
 /// Read-only bytes that the function's instructions refer to, aligned to their size.
 #[derive(Clone, Copy, Debug)]
 pub struct Constant {

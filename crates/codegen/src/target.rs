@@ -17,6 +17,16 @@ pub enum Class {
     Float,
 }
 
+/// `COUNT` registers, from `first` on.
+pub const fn numbered<const COUNT: usize>(first: Reg) -> [Reg; COUNT] {
+    let (mut all, mut index) = ([first; COUNT], 0);
+    while index < COUNT {
+        all[index].0 += index as u32;
+        index += 1;
+    }
+    all
+}
+
 pub struct Registers {
     /// By register number. A register that is never allocated has none.
     pub units: &'static [Units],
@@ -99,6 +109,8 @@ pub struct Convention {
     pub returns_result_address: bool,
     /// Tells a variadic callee how many floating registers hold arguments.
     pub float_count: Option<Reg>,
+    /// `va_list` is more than a pointer, so the target does `va_start` itself.
+    pub has_variadic_area: bool,
     /// The bytes between the caller's stack pointer and the callee's on entry.
     pub return_address_size: u32,
     /// How far below the stack pointer a leaf may keep its data.
@@ -192,7 +204,7 @@ pub trait Target: Sized + 'static {
     /// A type that fills a register of the class.
     fn widest_type(class: Class) -> Ty;
 
-    /// Picks instructions for anything but a phi, parameter, call, `asm`, jump or return. A branch must end with
+    /// Picks instructions for anything but a phi, parameter, call, `asm`, jump, return or stack intrinsic. A branch must end with
     /// the template for [`Target::branch`]; a switch has been reduced to an index into [`Selector::jump_table`].
     fn select(selector: &mut Selector<Self>, value: Value);
 

@@ -20,6 +20,7 @@ pub struct Shape<'a> {
     pub size: u64,
     pub align: u32,
     pub is_complex: bool,
+    pub is_scalar: bool,
     /// Every scalar inside, those of a union overlapping. Left empty above [`Shape::DESCRIBED_SIZE`].
     pub scalars: &'a [Piece],
 }

@@ -402,6 +402,9 @@ named_enum! {
         Trap = "trap",
         /// Made by legalising: the `i64` at an address as an `f80`; and an `f80`, truncated, at the address given.
         LoadInteger = "load_integer", StoreAsInteger = "store_as_integer",
+        /// Made by legalising: the addresses of the memory that `alloca` has just gained, and of the first argument
+        /// that has no name.
+        StackTop = "stack_top", UnnamedArguments = "unnamed_arguments",
     }
 }
 

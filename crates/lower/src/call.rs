@@ -34,7 +34,8 @@ impl Lowerer<'_, '_> {
         }
         // An alignment that only a `typedef` asks for does not change how a value is passed.
         let align = self.types.align(self.types.main(ty));
-        use_shape(self, &Shape { size, align, is_complex: self.types.is(ty, Class::COMPLEX), scalars: &scalars })
+        let (is_complex, is_scalar) = (self.types.is(ty, Class::COMPLEX), self.is_register_type(ty));
+ use_shape(self, &Shape { size, align, is_complex, is_scalar, scalars: &scalars })
     }
 
     fn collect_scalars(&self, ty: Type, offset: u32, scalars: &mut SmallVec<[Piece; 8]>) {

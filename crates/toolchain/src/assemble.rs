@@ -36,7 +36,7 @@ pub struct Assemble<'c, 'a> {
 impl ForMachine for Assemble<'_, '_> {
     type Output = Option<Output>;
 
-    fn run<M: Machine>(self, machine: M) -> Option<Output> {
+    fn run<M: Machine>(self, machine: M::Isa) -> Option<Output> {
         let Assemble { context, path, text, options } = self;
         context.timings.switch(Some(Stage::Assemble));
         let Some(start) = context.sources.add_file(path, text, Span::NONE, false) else {

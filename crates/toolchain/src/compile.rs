@@ -23,7 +23,7 @@ pub struct Compile<'c, 'a> {
 impl ForMachine for Compile<'_, '_> {
     type Output = Option<Output>;
 
-    fn run<M: Machine>(self, machine: M) -> Option<Output> {
+    fn run<M: Machine>(self, machine: M::Isa) -> Option<Output> {
         let Compile { source, path, product, options, cores } = self;
         if product == Product::Nothing {
             read::<M>(source, &mut |function, _| function);
@@ -33,7 +33,7 @@ impl ForMachine for Compile<'_, '_> {
             return shown::<M>(source, view, options, cores).map(|text| Output::Text(text.into_bytes()));
         }
         let is_for_printing = product == Product::Assembly;
-        let settings = Settings { machine, options: options.for_codegen(), is_for_printing, timed: options.timed };
+        let settings = Settings::<M> { machine, options: options.for_codegen(), is_for_printing, timed: options.timed };
         let Finished { outcome: (globals, journal), code, timings } = match options.language.optimization {
             0 => generate::run(settings, cores, |sink| {
                 (read::<M>(source, &mut |function, symbols| sink.send(function, symbols)), Journal::default())
@@ -49,7 +49,7 @@ impl ForMachine for Compile<'_, '_> {
         activity::set("assembling", path);
         context.timings.switch(Some(Stage::Assemble));
         if is_for_printing {
-            return Some(print(machine, &globals, code, path, options, context));
+            return Some(print::<M>(machine, &globals, code, path, options, context));
         }
         let batches = code.into_iter().map(|generated| generated.encoded).collect();
         asm::build(machine, &globals, batches, &options.for_assembler(path), &mut Host { context, options })
@@ -104,7 +104,7 @@ fn shown<M: Machine>(source: &mut Preprocessor, view: View, options: &Options, c
 }
 
 fn print<M: Machine>(
-    machine: M,
+    machine: M::Isa,
     globals: &Globals,
     code: Vec<Generated<M::Inst>>,
     path: &str,

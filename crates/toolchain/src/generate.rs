@@ -35,8 +35,8 @@ pub struct Generated<I> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Settings<M> {
-    pub machine: M,
+pub struct Settings<M: Machine> {
+    pub machine: M::Isa,
     pub options: codegen::Options,
     /// Keeps listings to be printed, instead of encoding them.
     pub is_for_printing: bool,
@@ -93,7 +93,7 @@ pub struct Share<I> {
 
 pub struct Worker<M: Machine> {
     settings: Settings<M>,
-    generator: Generator<M::Code>,
+    generator: Generator<M>,
     encoder: Encoder,
     pub share: Share<M::Inst>,
 }

@@ -93,7 +93,7 @@ struct Link<'a> {
 impl ForMachine for Link<'_> {
     type Output = Linked;
 
-    fn run<M: Machine>(self, machine: M) -> Linked {
+    fn run<M: Machine>(self, machine: M::Isa) -> Linked {
         let Link { mut command, options } = self;
         let link::Options { output_path: path, map_path, show_version: wants_version, .. } = command.options.clone();
         if wants_version {

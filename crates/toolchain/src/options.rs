@@ -122,7 +122,7 @@ impl Options {
             options.late_dirs.splice(..0, self.in_sysroot(self.target.facts().include_dirs));
             options.library_prelude = self.language.hosted.then(|| "stdc-predef.h".into());
         }
-        options.target_macros.extend(self.target.facts().macros);
+        options.target_macros.extend(self.target.facts().macros.iter().chain(&crate::target::SYSTEM_MACROS));
         if self.code.relocation != Relocation::Fixed {
             options.target_macros.extend([("__PIC__", "2"), ("__pic__", "2")]);
         }

@@ -1,35 +1,44 @@
 //! The one place that knows each target by name.
 
 use base::DataLayout;
+use base::layout::{FloatFormat, Scalar};
 
 use crate::Options;
 
-/// A target's crate, as the stages see it: the assembler's view, joined to the code generator's.
-pub(crate) trait Machine: asm::Isa<Inst: 'static> + 'static {
-    type Code: codegen::Target<Inst = Self::Inst>;
+/// A target's crate, as the stages see it: the code generator's view, joined to the assembler's and to lowering's.
+pub(crate) trait Machine: codegen::Target<Inst: Send> + Copy + Send + Sync {
+    type Isa: asm::Isa<Inst = Self::Inst> + 'static;
 
     const ABI: &dyn ir::abi::Abi;
 }
 
-impl Machine for x86::X86 {
-    type Code = x86::X86_64;
+macro_rules! machines {
+    ($($machine:ty = $abi:expr, $isa:ty;)*) => {$(
+        impl Machine for $machine {
+            type Isa = $isa;
 
-    const ABI: &dyn ir::abi::Abi = &x86::X86_64;
+            const ABI: &dyn ir::abi::Abi = &$abi;
+        }
+    )*};
+}
+
+machines! {
+    x86::X86_64 = x86::generate::SystemV::<true>, x86::X86;
+    x86::I386 = x86::generate::SystemV::<false>, x86::X86;
 }
 
 /// Work that is written once for all machines.
 pub(crate) trait ForMachine {
     type Output;
 
-    fn run<M: Machine>(self, machine: M) -> Self::Output;
+    fn run<M: Machine>(self, machine: M::Isa) -> Self::Output;
 }
 
 pub(crate) fn dispatch<W: ForMachine>(options: &Options, work: W) -> W::Output {
+    let syntax = if options.code.intel_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
     match options.target {
-        Target::X86_64 => {
-            let syntax = if options.code.intel_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
-            work.run(x86::X86 { mode: x86::Mode::Bits64, syntax })
-        }
+        Target::X86_64 => work.run::<x86::X86_64>(x86::X86::new(x86::Mode::Bits64, syntax)),
+        Target::I386 => work.run::<x86::I386>(x86::X86::new(x86::Mode::Bits32, syntax)),
     }
 }
 
@@ -37,6 +46,7 @@ pub(crate) fn dispatch<W: ForMachine>(options: &Options, work: W) -> W::Output {
 pub enum Target {
     #[default]
     X86_64,
+    I386,
 }
 
 /// What the toolchain needs to know of a target and its system, beyond what the target's crate says.
@@ -50,6 +60,22 @@ pub struct Facts {
     pub(crate) include_dirs: &'static [&'static str],
     pub(crate) library_dirs: &'static [&'static str],
 }
+
+/// What every target's system defines.
+pub(crate) const SYSTEM_MACROS: [(&str, &str); 12] = [
+    ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1", "1"),
+    ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2", "1"),
+    ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4", "1"),
+    ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8", "1"),
+    ("__ELF__", "1"),
+    ("__gnu_linux__", "1"),
+    ("__linux__", "1"),
+    ("__linux", "1"),
+    ("linux", "1"),
+    ("__unix__", "1"),
+    ("__unix", "1"),
+    ("unix", "1"),
+];
 
 const X86_64: Facts = Facts {
     triple: "x86_64-linux-gnu",
@@ -67,18 +93,6 @@ const X86_64: Facts = Facts {
         ("__SSE2_MATH__", "1"),
         ("__SIZEOF_FLOAT80__", "16"),
         ("__SIZEOF_FLOAT128__", "16"),
-        ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1", "1"),
-        ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2", "1"),
-        ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4", "1"),
-        ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8", "1"),
-        ("__ELF__", "1"),
-        ("__gnu_linux__", "1"),
-        ("__linux__", "1"),
-        ("__linux", "1"),
-        ("linux", "1"),
-        ("__unix__", "1"),
-        ("__unix", "1"),
-        ("unix", "1"),
     ],
     extensions: &[
         ("-msse3 -march=nocona", &["__SSE3__"]),
@@ -122,12 +136,39 @@ const X86_64: Facts = Facts {
     ],
 };
 
+const I386: Facts = Facts {
+    triple: "i386-linux-gnu",
+    layout: DataLayout {
+        long_long: Scalar { size: 8, align: 4 },
+        double: Scalar { size: 8, align: 4 },
+        long_double: Scalar { size: 12, align: 4 },
+        long_double_format: FloatFormat::X87,
+        max_align: 16,
+        has_vector_registers: true,
+        ..DataLayout::ILP32
+    },
+    macros: &[
+        ("__i386__", "1"),
+        ("__i386", "1"),
+        ("i386", "1"),
+        ("__i686__", "1"),
+        ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
+        ("__SSE_MATH__", "1"),
+        ("__SSE2_MATH__", "1"),
+    ],
+    extensions: &[],
+    include_dirs: &[],
+    library_dirs: &[],
+};
+
 impl Target {
     /// Takes a machine's name or a whole triple.
     pub fn named(name: &str) -> Option<Target> {
-        match name {
+        let (machine, system) = name.split_once('-').filter(|_| name != "x86-64").unwrap_or((name, "linux"));
+        match machine {
+            _ if !system.contains("linux") => None,
             "x86-64" | "x86_64" | "amd64" => Some(Target::X86_64),
-            _ if name.starts_with("x86_64-") && name.contains("linux") => Some(Target::X86_64),
+            "i386" | "i486" | "i586" | "i686" => Some(Target::I386),
             _ => None,
         }
     }
@@ -144,6 +185,7 @@ impl Target {
     pub fn facts(self) -> &'static Facts {
         match self {
             Target::X86_64 => &X86_64,
+            Target::I386 => &I386,
         }
     }
 }

@@ -162,8 +162,8 @@ pub fn demote_phi(function: &mut Function, phi: Value) -> Value {
     for index in 0..list.len() {
         let ir::Incoming { block, value } = function[list][index];
         let end = function.terminator(block);
-        function.before(end).store(slot, 0, value, Access::aligned(16));
+        function.before(end).store(slot, 0, value, scratch_access());
     }
     let (start, ty) = (function.body_start(block), function.ty(phi));
-    function.before(start).load(ty, slot, 0, Access::aligned(16))
+    function.before(start).load(ty, slot, 0, scratch_access())
 }

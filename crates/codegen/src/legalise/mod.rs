@@ -6,6 +6,7 @@ mod conversions;
 mod memory;
 mod passing;
 mod quad;
+mod stack;
 mod switch;
 mod wide;
 
@@ -117,6 +118,8 @@ impl Found {
             Inst::Load { .. } | Inst::Store { .. } => expander.access(inst, ty),
             Inst::Atomic { .. } | Inst::CompareSwap { .. } => expander.atomic(inst, ty).into(),
             Inst::Copy { .. } | Inst::Fill { .. } => expander.block_transfer(inst, options),
+            Inst::Alloca { size, align_log2 } => Outcome::Replaced(expander.alloca(size, 1 << align_log2)),
+            Inst::Intrinsic(Intrinsic::VaStart, list) => expander.va_start(list),
             Inst::Intrinsic(Intrinsic::IsConstant, _) => Outcome::Replaced(function.int(ty, 0)),
             Inst::Call(call) => {
                 self.returns_twice |= call.flags.has(CallFlags::RETURNS_TWICE);

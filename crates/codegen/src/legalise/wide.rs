@@ -142,7 +142,7 @@ split.extend([Argument { value, pass: first }, Argument::direct(second)]);
             Inst::Unary(UnaryOp::Bitcast, operand) if is_wide(operand) => {
                 let slot = editor.slot(self.wide.bytes().into(), 8);
                 self.store(editor, slot, 0, operand, scratch_access());
-                editor.load(ty, slot, 0, Access::aligned(16))
+                editor.load(ty, slot, 0, scratch_access())
             }
             Inst::Compare(predicate, left, right) if is_wide(left) => self.compare(editor, predicate, ty, left, right),
             Inst::Store { address, offset, value: stored, access } if is_wide(stored) => {
@@ -248,7 +248,7 @@ Halves { low, high }
             }
             _ => {
                 let slot = spilled(editor, operand);
-                self.load(editor, slot, 0, Access::aligned(16))
+                self.load(editor, slot, 0, scratch_access())
             }
         }
     }

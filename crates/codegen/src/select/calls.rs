@@ -146,7 +146,7 @@ impl<T: Target> Selector<'_, T> {
 
     /// For a `va_list` that is a pointer: the first unnamed argument. Those in registers are stored on entry, so
     /// that all lie in a row.
-    pub fn first_unnamed_argument(&mut self) -> FrameSlot {
+    pub(super) fn first_unnamed_argument(&mut self) -> FrameSlot {
         let ([used, _], stack_used) = self.named_parameters();
         self.machine.slots.homes_arguments = used < T::CONVENTION.arguments[0].len();
         self.incoming_slot(argument_home::<T>(used) + stack_used as i32)

@@ -228,8 +228,9 @@ operands.push((carrier, Some(role)));
         spoiled.for_each(|&reg| self.push(Operation::Undefined(reg)));
         self.push_with(Operation::Asm(self.machine.asms.len() as u32), clobbers, clobbers);
         self.machine.asms.push(AsmStatement { source, operands, labels });
-        // The statement may push onto the stack, where a leaf would keep its variables.
-        self.machine.slots.makes_calls |= asm.template.contains("push") || asm.template.contains("call");
+        // The statement may push onto the stack, where a leaf would keep its variables, or spoil the return address.
+        let names_link_register = asm.clobbers.iter().any(|name| register::<T>(name).is_ok_and(|reg| T::REGISTERS.units_of(reg) == 0));
+        self.machine.slots.makes_calls |= names_link_register || asm.template.contains("push") || asm.template.contains("call");
         for (result, reg) in outputs {
             let to = self.result(result);
             self.copy(to, reg, self.function.ty(result));

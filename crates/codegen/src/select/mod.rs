@@ -11,7 +11,7 @@ mod shrink_wrap;
 
 use asm::{Listing, Reg};
 use cranelift_entity::EntityRef;
-use ir::{Block, CallFlags, Function, Inst, Value, refill};
+use ir::{Block, CallFlags, Function, Inst, Intrinsic, Value, refill};
 use smallvec::SmallVec;
 
 pub use inline_asm::{Constraint, check_asm, expand_template, needs_memory};
@@ -128,6 +128,10 @@ impl<T: Target> Selector<'_, T> {
                     self.start_group(value);
                     self.select_asm(value, asm, 0..0);
                 }
+                Inst::Intrinsic(intrinsic, operand) => {
+                    self.start_group(value);
+                    self.select_intrinsic(value, intrinsic, operand);
+                }
                 _ => {
                     self.start_group(value);
                     T::select(self, value);
@@ -221,6 +225,25 @@ impl<T: Target> Selector<'_, T> {
             }
         };
         (exit, before)
+    }
+
+    fn select_intrinsic(&mut self, value: Value, intrinsic: Intrinsic, operand: Value) {
+        let slot = match intrinsic {
+            Intrinsic::StackSave => {
+                let to = self.result(value);
+                return self.copy(to, T::REGISTERS.stack_pointer, self.function.pointer);
+            }
+            Intrinsic::StackRestore => {
+                self.machine.slots.moves_stack_pointer = true;
+                self.frame_pointer();
+                return self.move_into(T::REGISTERS.stack_pointer, operand);
+            }
+            Intrinsic::StackTop => self.machine.slots.stack_top(),
+            Intrinsic::UnnamedArguments => self.first_unnamed_argument(),
+            _ => return T::select(self, value),
+        };
+        let to = self.result(value);
+        self.emit(T::address_of(to, slot));
     }
 
     fn list_targets(&mut self, targets: ir::List<ir::Case>) -> std::ops::Range<usize> {

@@ -3,7 +3,7 @@
 use asm::{Constant, Label, Listing, Reg};
 use base::Span;
 use cranelift_entity::EntityRef;
-use ir::{Block, Function, Inst, Predicate, Ty, UnaryOp, Value};
+use ir::{BinaryOp, Block, Function, Inst, Predicate, Ty, UnaryOp, Value};
 
 use super::{Hoisted, State};
 use crate::machine::{Effects, Exit, Machine, Virtual, virtual_index, virtual_reg};
@@ -259,6 +259,32 @@ impl<T: Target> Selector<'_, T> {
         })
     }
 
+    /// Moves the constant steps of an address into its offset.
+    pub fn base_and_offset(&self, mut base: Value, mut offset: i32) -> (Value, i32) {
+        while let Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, inner, step) = self.function[base]
+            && let Some(step) = self.function.as_int(step).filter(|step| step.unsigned_abs() < 256 && !self.is_wanted(base))
+        {
+            (base, offset) = (inner, offset.wrapping_add(step as i32));
+        }
+        (base, offset)
+    }
+
+    /// The two parts of an address that an access here is better off adding itself.
+    pub fn indexed(&self, address: Value) -> Option<(Value, Value)> {
+        match self.function[address] {
+            Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, base, index) if self.is_near(address) && !self.is_wanted(address) => Some((base, index)),
+            _ => None,
+        }
+    }
+
+    /// Whether `value` is a comparison that is better made again here than kept as a number.
+    pub fn is_repeatable_test(&self, value: Value) -> bool {
+        match self.function[value] {
+            Inst::Compare(_, _, right) => self.is_near(value) || self.function[right].is_floating(),
+            _ => self.double_word_order(value).is_some(),
+        }
+    }
+
     /// The operands of an unsigned "less than" that only the instruction being selected uses, as a carry or borrow.
     pub fn carry(&self, value: Value) -> Option<(Value, Value)> {
         match self.foldable(value)? {
@@ -300,13 +326,6 @@ impl<T: Target> Selector<'_, T> {
     /// The caller's stack, `offset` bytes above its stack pointer.
     pub fn incoming_slot(&mut self, offset: i32) -> FrameSlot {
         self.machine.slots.incoming(offset)
-    }
-
-    /// Notes that the function moves its stack pointer, and gives the place where the memory so gained starts.
-    pub fn dynamic_stack(&mut self) -> FrameSlot {
-        self.machine.slots.moves_stack_pointer = true;
-        self.frame_pointer();
-        self.machine.slots.stack_top()
     }
 
     pub fn frame_pointer(&mut self) -> Reg {

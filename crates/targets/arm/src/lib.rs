@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+pub mod generate;
 pub mod inst;
 mod isa;
 pub mod machine;

@@ -109,7 +109,7 @@ impl Abi for X86_64 {
         let in_registers = Incoming { value: next_in_registers(builder, list, shape, &pieces), block: builder.block() };
         builder.jump(done);
         builder.enter(stack);
-        let on_stack = Incoming { value: next_on_stack(builder, list, shape), block: stack };
+        let on_stack = Incoming { value: next_on_stack(builder, (list, NEXT_ON_STACK), shape.size, shape.align), block: stack };
         builder.enter(done);
         builder.phi(Ty::I64, &[in_registers, on_stack])
     }
@@ -163,12 +163,13 @@ impl Abi for I386 {
         next_on_stack(builder, (list, 0), shape.size, 4)
     }
 
-    fn check_asm(&self, asm: &ir::Asm, label_count: usize) -> Result<(), String> {
+    fn prepare_asm(&self, asm: &mut ir::Asm, label_count: usize) -> Result<(), String> {
+ super::asm_rewrite::rewrite(asm)?;
         codegen::check_asm::<I386>(asm, label_count)
     }
 
     fn asm_needs_memory(&self, constraint: &str) -> bool {
-        codegen::needs_memory::<I386>(constraint)
+        super::asm_rewrite::is_x87(constraint) || codegen::needs_memory::<I386>(constraint)
     }
 }
 

@@ -171,7 +171,7 @@ pub fn materialise(selector: &mut Selector<impl Model>, to: Reg, value: Value) {
         Relocation::Fixed if near >= 0 => {
             Inst::binary(Op::Mov, Size::Dword, base, Imm { value: near, ..Imm::of(anchor) })
         }
-        _ => Inst::binary(Op::Lea, Size::Qword, base, Mem { disp: near as i32, ..relative(anchor, Modifier::None) }),
+        _ => Inst::binary(Op::Lea, Size::Qword, base, Mem { disp: near as i32, ..named(selector, anchor, Modifier::None) }),
     });
     if near != offset {
         // With `lea`, since the flags may be live.
@@ -214,7 +214,7 @@ pub fn jump_through_table(selector: &mut Selector<impl Model>, index: Value) {
         selector.emit(Inst::binary(Op::Mov, Size::Dword, target, Mem { index, scale: 4, anchor: table, ..Mem::NONE }));
     } else {
         let base = selector.temporary(Ty::I64);
-        selector.emit(Inst::binary(Op::Lea, Size::Qword, base, relative(table, Modifier::None)));
+        selector.emit(Inst::binary(Op::Lea, Size::Qword, base, named(selector, table, Modifier::None)));
         selector.emit(Inst::binary(Op::Movsl, Size::Qword, target, Mem { index, scale: 4, ..Mem::at(base, 0) }));
         selector.emit(Inst::binary(Op::Add, Size::Qword, target, base));
     }
@@ -230,7 +230,7 @@ pub fn thread_local(selector: &mut Selector<impl Model>, value: Value, symbol: S
     }
     if selector.options.relocation == Relocation::Shared {
         let resolver = Imm { modifier: Modifier::TlsGd, ..Imm::of(Anchor::symbol(Routine::TlsGetAddr.symbol())) };
-        selector.emit_call(Inst::binary(Op::Lea, Size::Qword, RDI, relative(anchor, Modifier::TlsGd)), 0);
+        selector.emit_call(Inst::binary(Op::Lea, Size::Qword, RDI, named(selector, anchor, Modifier::TlsGd)), 0);
         selector.emit_call(Inst::unary(Op::Call, Size::Qword, resolver), X86_64::REGISTERS.units_of(RDI));
         return selector.copy(to, RAX, Ty::I64);
     }
@@ -239,6 +239,6 @@ pub fn thread_local(selector: &mut Selector<impl Model>, value: Value, symbol: S
         Reach::Local | Reach::DefinedData => {
             Inst::binary(Op::Lea, Size::Qword, to, Mem { anchor, modifier: Modifier::TpOff, ..Mem::at(to, 0) })
         }
-        _ => Inst::binary(Op::Add, Size::Qword, to, relative(anchor, Modifier::GotTpOff)),
+        _ => Inst::binary(Op::Add, Size::Qword, to, named(selector, anchor, Modifier::GotTpOff)),
     });
 }

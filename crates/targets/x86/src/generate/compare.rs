@@ -104,7 +104,7 @@ fn non_zero(selector: &mut Selector<impl Model>, mut value: Value) -> Test {
         value = narrow;
     }
     match function[value] {
-        ir::Inst::Compare(predicate, left, right) if selector.is_near(value) || function[right].is_floating() => {
+        ir::Inst::Compare(predicate, left, right) if selector.is_repeatable_test(value) => {
             return compare(selector, predicate, left, right);
         }
         ir::Inst::Select(..) if let Some(order) = selector.double_word_order(value) => return subtract_double_words(selector, order),

@@ -5,7 +5,7 @@ use base::Span;
 use codegen::Frame;
 use ir::{Intrinsic, Ty, Value};
 
-use super::address::{self, in_frame};
+use super::address;
 use super::{Model, Selector, abi, memory, x87};
 use crate::inst::*;
 use crate::table::Op;
@@ -96,35 +96,13 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub fn alloca(selector: &mut Selector<impl Model>, value: Value, size: Value, align: i32) {
-let (word, pointer) = (super::word(selector), selector.function.pointer);
-    let (top, to, rounded) = (selector.dynamic_stack(), selector.result(value), selector.temporary(pointer));
-    let slack = (align - 16).max(0);
-    selector.move_into(rounded, size);
-    selector.emit(Inst::binary(Op::Add, word, rounded, i64::from(slack + 15)));
-    selector.emit(Inst::binary(Op::And, word, rounded, -16));
-    selector.emit(Inst::binary(Op::Sub, word, RSP, rounded));
-    selector.emit(Inst::binary(Op::Lea, word, to, in_frame(top, slack)));
-    if slack > 0 {
-        selector.emit(Inst::binary(Op::And, word, to, i64::from(-align)));
-    }
-}
-
 pub fn intrinsic(selector: &mut Selector<impl Model>, value: Value, intrinsic: Intrinsic, operand: Value) {
-let (word, pointer) = (super::word(selector), selector.function.pointer);
+    let (word, pointer) = (super::word(selector), selector.function.pointer);
     let inst = match intrinsic {
-        Intrinsic::VaStart if word == Size::Qword => return abi::va_start(selector, operand),
-Intrinsic::VaStart => {
-let (first, address) = (selector.first_unnamed_argument(), selector.temporary(pointer));
-selector.emit(Inst::binary(Op::Lea, word, address, in_frame(first, 0)));
-memory::store_register(address::of(selector, operand, 0), address, pointer) }
-Intrinsic::StoreAsInteger => {
-x87::push(selector, operand);
-Inst::binary(Op::Lea, word, selector.result(value), x87::pop_to_scratch(selector, Ty::I64)) }
-        Intrinsic::StackSave => Inst::binary(Op::Mov, word, selector.result(value), RSP),
-        Intrinsic::StackRestore => {
-            selector.dynamic_stack();
-            Inst::binary(Op::Mov, word, RSP, selector.reg(operand))
+        Intrinsic::VaStart => return abi::va_start(selector, operand),
+        Intrinsic::StoreAsInteger => {
+            x87::push(selector, operand);
+            Inst::binary(Op::Lea, word, selector.result(value), x87::pop_to_scratch(selector, Ty::I64))
         }
         Intrinsic::FrameAddress | Intrinsic::ReturnAddress => {
             let (mut frame, to) = (selector.frame_pointer(), selector.result(value));
@@ -140,7 +118,7 @@ Inst::binary(Op::Lea, word, selector.result(value), x87::pop_to_scratch(selector
         }
         Intrinsic::Prefetch => Inst::unary(Op::Prefetcht0, Size::Byte, address::of(selector, operand, 0)),
         Intrinsic::Trap => Inst::new(Op::Ud2, Size::Dword),
-        Intrinsic::IsConstant | Intrinsic::LoadInteger => unreachable!("{intrinsic:?} is dealt with elsewhere"),
+        _ => unreachable!("{intrinsic:?} is not the target's to select"),
     };
     selector.emit(inst);
 }

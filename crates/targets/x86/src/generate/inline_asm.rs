@@ -69,10 +69,7 @@ pub fn write_operand(carrier: &Inst, modifier: Option<char>, target: X86, out: &
             let Imm { value, anchor, .. } = carrier.imm;
             let is_bare = is_intel || matches!(modifier, Some('a' | 'c' | 'n' | 'p' | 'P'));
             out.extend((!is_bare).then(|| Piece::Text("$".into())));
-            out.extend(anchor.is_some().then_some(Piece::Name(anchor)));
-            let value = if modifier == Some('n') { value.wrapping_neg() } else { value };
-            text = if anchor.is_some() { format!("{value:+}") } else { value.to_string() };
-            None
+return out.extend(Piece::sum(anchor, if modifier == Some('n') { value.wrapping_neg() } else { value }));
         }
     };
     if let Some(address) = address {

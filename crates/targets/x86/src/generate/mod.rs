@@ -47,14 +47,7 @@ fn word<M: Model>(_: &Selector<M>) -> Size {
     if M::CONVENTION.word == 8 { Size::Qword } else { Size::Dword }
 }
 
-const XMM: [Reg; 16] = {
-    let (mut all, mut number) = ([Reg::NONE; 16], 0);
-    while number < 16 {
-        all[number] = xmm(number as u32);
-        number += 1;
-    }
-    all
-};
+const XMM: [Reg; 16] = codegen::numbered(xmm(0));
 
 const UNITS: [Units; 32] = {
     let (mut all, mut number) = ([0; 32], 0);
@@ -118,6 +111,7 @@ const CONVENTION_64: Convention = Convention {
     result_address_at: None,
     returns_result_address: true,
     float_count: Some(RAX),
+    has_variadic_area: true,
     return_address_size: 8,
     red_zone: 128,
 };
@@ -128,6 +122,7 @@ const CONVENTION_32: Convention = Convention {
     word: 4,
     argument_align: 4,
     float_count: None,
+    has_variadic_area: false,
     return_address_size: 4,
     red_zone: 0,
     ..CONVENTION_64
@@ -205,7 +200,6 @@ impl<const LONG: bool> Target for SystemV<LONG> {
             CompareSwap { address, expected, new, .. } => memory::compare_swap(selector, value, address, expected, new),
             Fence(ir::Order::Sequential) => selector.emit(Inst::new(Op::Mfence, Size::Dword)),
             Fence(_) => {}
-            Alloca { size, align_log2 } => frame::alloca(selector, value, size, 1 << align_log2),
             Intrinsic(intrinsic, operand) => frame::intrinsic(selector, value, intrinsic, operand),
             other => unreachable!("{other:?} is not the target's to select"),
         }
