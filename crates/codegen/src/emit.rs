@@ -142,7 +142,8 @@ impl<T: Target> Emitter<'_, T> {
 
     #[inline(always)]
     fn inst(&mut self, inst: T::Inst, span: Span) {
- T::finalise(inst, &self.frame, |inst| self.listing.items.push(Item::Inst(inst, span))); }
+        T::finalise(inst, &self.frame, |inst| self.listing.items.push(Item::Inst(inst, span)));
+    }
 
     fn asm(&mut self, index: u32, span: Span) {
         let statement = &self.asms[index as usize];

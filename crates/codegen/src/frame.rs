@@ -123,7 +123,8 @@ impl Slots {
         };
         let Slots { moves_stack_pointer, makes_calls, homes_arguments, .. } = *self;
         let has_slots = self.places.values().any(|place| !matches!(place, Place::Unused));
-        let needs = FrameNeeds { saved, uses_frame_pointer, moves_stack_pointer, makes_calls, has_slots, homes_arguments };
+        let needs =
+            FrameNeeds { saved, uses_frame_pointer, moves_stack_pointer, makes_calls, has_slots, homes_arguments };
         let Header { size: header, frame_pointer } = T::frame_header(&needs);
         let header = u64::from(header);
         let mut depth = header;

@@ -46,7 +46,8 @@ pub(crate) fn by_frequency<T: Target>(
         T::peephole(&mut machine.nodes[machine.blocks[block].nodes.clone()]);
     }
     confirm_shrink_wrapping::<T>(machine, order, entry);
-    let epilogue_is_short = T::CONVENTION.has_windows() || machine.written & T::REGISTERS.callee_saved == 0 && !machine.slots.needs_frame_pointer;
+    let epilogue_is_short = T::CONVENTION.has_windows()
+        || machine.written & T::REGISTERS.callee_saved == 0 && !machine.slots.needs_frame_pointer;
     if !epilogue_is_short {
         share_epilogue(machine, order);
     }

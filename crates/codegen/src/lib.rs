@@ -18,7 +18,9 @@ use ir::{Block, Cfg, Frequencies, Function, Loops};
 pub use frame::{Frame, FrameNeeds, FrameSlot, Header};
 pub use machine::{Node, Operation};
 pub use select::{Constraint, DoubleWordOrder, Selector, check_asm, needs_memory};
-pub use target::{Aggregates, CallKind, Capabilities, Class, Convention, FloatsInWords, Registers, Target, Units, numbered};
+pub use target::{
+    Aggregates, CallKind, Capabilities, Class, Convention, FloatsInWords, Registers, Target, Units, numbered,
+};
 
 /// How code may address the symbols of the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -54,7 +54,9 @@ impl Registers {
     #[inline]
     pub(crate) fn suits(&self, reg: Reg, data: &Virtual) -> bool {
         let units = self.units_of(reg);
-        let is_whole = || data.ty == Ty::F32 || units.is_power_of_two() == self.units_of(self.bank(data.class)[0]).is_power_of_two();
+        let is_whole = || {
+            data.ty == Ty::F32 || units.is_power_of_two() == self.units_of(self.bank(data.class)[0]).is_power_of_two()
+        };
         units != 0 && units & !(self.bank_units[data.class as usize] & data.allowed) == 0 && is_whole()
     }
 
@@ -225,11 +227,13 @@ pub trait Target: Sized + 'static {
 
     /// Returns a value for which the convention has no register.
     fn give_result(_: &mut Selector<Self>, _: Value) {
- unreachable!("every result has a register") }
+        unreachable!("every result has a register")
+    }
 
     /// Receives such a result, which is unused if `None`.
     fn take_result(_: &mut Selector<Self>, _: Option<Value>) {
- unreachable!("every result has a register") }
+        unreachable!("every result has a register")
+    }
 
     /// Fills the [`Selector::variadic_area`] on entry, for a target that asks for one.
     fn save_variadic_arguments(_: &mut Selector<Self>, _: FrameSlot) {}
@@ -251,10 +255,14 @@ pub trait Target: Sized + 'static {
     fn address_of(to: Reg, slot: FrameSlot) -> Self::Inst;
 
     /// Whether [`Target::fold_spill`] is likely to succeed for some operand.
-    fn may_fold(_: &Self::Inst) -> bool { false }
+    fn may_fold(_: &Self::Inst) -> bool {
+        false
+    }
 
     /// The same instruction working on a slot, which holds that type, in place of the register.
-    fn fold_spill(_: &Self::Inst, _: Reg, _: FrameSlot, _: Ty) -> Option<Self::Inst> { None }
+    fn fold_spill(_: &Self::Inst, _: Reg, _: FrameSlot, _: Ty) -> Option<Self::Inst> {
+        None
+    }
 
     /// Improves one block after allocation.
     fn peephole(_: &mut [Node<Self::Inst>]) {}
@@ -287,7 +295,9 @@ pub trait Target: Sized + 'static {
     fn branch(template: &Self::Inst, when: bool, to: Label, other: Label, emit: impl FnMut(Self::Inst));
 
     /// Whether [`Target::branch`] may need its `other` label for this template.
-    fn is_compound(_template: &Self::Inst) -> bool { false }
+    fn is_compound(_template: &Self::Inst) -> bool {
+        false
+    }
 
     /// What a letter of an `asm` constraint allows, beyond the letters common to all targets.
     fn constraint(letter: char) -> Option<Constraint>;

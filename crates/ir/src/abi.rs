@@ -64,7 +64,9 @@ pub trait Abi: Sync {
     fn result(&self, shape: &Shape) -> Passing;
 
     /// Whether a variadic call serves for any callee, and so for one whose prototype is unknown.
-    fn calls_unprototyped_as_variadic(&self) -> bool { true }
+    fn calls_unprototyped_as_variadic(&self) -> bool {
+        true
+    }
 
     /// Builds the code that steps the `va_list` at `list` over one argument, and gives that argument's address.
     fn va_arg(&self, builder: &mut Builder, list: Value, shape: &Shape) -> Value;

@@ -597,5 +597,7 @@ pub enum Pass {
         align_log2: u8,
     },
     /// Where to store an aggregate result. It comes first, and the function returns nothing.
-    ResultAddress { size: u32 },
+    ResultAddress {
+        size: u32,
+    },
 }

@@ -176,7 +176,7 @@ impl Lowerer<'_, '_> {
     /// The IR type that holds a whole vector, if there is one.
     pub fn vector_ty(&self, ty: Type) -> Option<Ty> {
         let is_whole = self.types.is(ty, Class::VECTOR) && self.context.layout.has_vector_registers;
-let lane = is_whole.then(|| self.ty(self.types.inner(ty)))?;
+        let lane = is_whole.then(|| self.ty(self.types.inner(ty)))?;
         Ty::ALL.iter().copied().find(|vector| {
             vector.is_vector() && vector.lane() == lane && u64::from(vector.bytes()) == self.types.size(ty)
         })

@@ -35,7 +35,7 @@ impl Lowerer<'_, '_> {
         // An alignment that only a `typedef` asks for does not change how a value is passed.
         let align = self.types.align(self.types.main(ty));
         let (is_complex, is_scalar) = (self.types.is(ty, Class::COMPLEX), self.is_register_type(ty));
- use_shape(self, &Shape { size, align, is_complex, is_scalar, scalars: &scalars })
+        use_shape(self, &Shape { size, align, is_complex, is_scalar, scalars: &scalars })
     }
 
     fn collect_scalars(&self, ty: Type, offset: u32, scalars: &mut SmallVec<[Piece; 8]>) {
@@ -164,7 +164,9 @@ impl Lowerer<'_, '_> {
             Some(Passing::Memory) => {
                 let place = destination.unwrap_or_else(|| self.temporary(node.ty));
                 let value = self.address_of(place);
-                self.scratch.arguments.push(Argument { value, pass: Pass::ResultAddress { size: self.types.size(node.ty) as u32 } });
+                self.scratch
+                    .arguments
+                    .push(Argument { value, pass: Pass::ResultAddress { size: self.types.size(node.ty) as u32 } });
                 outcome = Outcome::Memory(place);
                 None
             }
@@ -245,7 +247,7 @@ impl Lowerer<'_, '_> {
     fn callee(&mut self, callee: Expr) -> (Value, CallFlags, bool) {
         let signature = self.types.signature(self.types.inner(self.node(callee).ty));
         let prototype = signature.filter(|signature| signature.prototyped);
- let is_fixed = prototype.map_or(!self.abi.calls_unprototyped_as_variadic(), |signature| !signature.variadic);
+        let is_fixed = prototype.map_or(!self.abi.calls_unprototyped_as_variadic(), |signature| !signature.variadic);
         let mut flags = if is_fixed { CallFlags::NONE } else { CallFlags::VARIADIC };
         let Some(entity) = self.body.direct_callee(callee) else { return (self.value(callee), flags, true) };
         let info = &self.unit.entities[entity];

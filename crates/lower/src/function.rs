@@ -217,7 +217,11 @@ impl<'l> Lowerer<'l, '_> {
                     Delivery::Pieces(pieces)
                 }
                 Passing::Memory => {
-                    let param = Param { ty: self.pointer, pass: Pass::ResultAddress { size: self.types.size(result) as u32 }, is_restrict: false };
+                    let param = Param {
+                        ty: self.pointer,
+                        pass: Pass::ResultAddress { size: self.types.size(result) as u32 },
+                        is_restrict: false,
+                    };
                     Delivery::Memory(self.builder().param(param))
                 }
             };

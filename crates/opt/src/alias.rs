@@ -216,8 +216,9 @@ fn touches_unknown_memory(function: &Function, value: Value) -> bool {
 impl Context<'_> {
     /// Whether a call may change memory that the caller can see.
     pub fn call_writes(&self, function: &Function, call: Call) -> bool {
-        let returns_in_memory =
-            function[call.arguments].first().is_some_and(|argument| matches!(argument.pass, Pass::ResultAddress { .. }));
+        let returns_in_memory = function[call.arguments]
+            .first()
+            .is_some_and(|argument| matches!(argument.pass, Pass::ResultAddress { .. }));
         let callee = || self.earlier(function.direct_callee(call.callee).filter(|&symbol| self.unit.is_final(symbol))?);
         returns_in_memory
             || !call.flags.has(CallFlags::NO_WRITES)

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use asm::Isa;
 use base::Severity;
 use base::diagnostic::Class;
 use link::{Argument, Command, Object};

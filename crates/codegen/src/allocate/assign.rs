@@ -125,7 +125,8 @@ impl Assigner {
         let Occupancy { busy, room, coveted, unsaved } = &mut self.occupancy;
         let reserved = if machine.slots.needs_frame_pointer { registers.units_of(registers.frame_pointer) } else { 0 };
         let width = |class: usize| registers.units_of(registers.banks[class][0]).count_ones();
-        let free = |busy: Units| [0, 1].map(|class| ((registers.bank_units[class] & !busy).count_ones() / width(class)) as i8);
+        let free =
+            |busy: Units| [0, 1].map(|class| ((registers.bank_units[class] & !busy).count_ones() / width(class)) as i8);
         let all_free = free(reserved);
         refill(busy, slot_count, reserved);
         refill(coveted, slot_count, 0);
@@ -244,7 +245,9 @@ fn choose<T: Target>(
     let cheap = free & !if is_frameless { registers.callee_saved } else { occupancy.unsaved };
     let mut wishes: smallvec::SmallVec<[(Reg, f32); 4]> = smallvec::SmallVec::new();
     for &reference in references {
-        if let Some(reg) = partner(machine, reference).filter(|&reg| is_within(reg, cheap) && registers.suits(reg, &machine.virtuals[number])) {
+        if let Some(reg) = partner(machine, reference)
+            .filter(|&reg| is_within(reg, cheap) && registers.suits(reg, &machine.virtuals[number]))
+        {
             let frequency = ranges.stretch_at(reference.node).frequency;
             match wishes.iter_mut().find(|(known, _)| *known == reg) {
                 Some((_, total)) => *total += frequency,

@@ -137,7 +137,8 @@ impl<T: Target> Checker<'_, T> {
         }
         let Node { operation, effects, .. } = &self.machine.nodes[node as usize];
         let Effects { mut reads, mut writes } = self.machine.effects[*effects as usize];
-        let operands = original.registers.iter().zip(&allocated.registers).map(|(&(value, role), &(reg, _))| (value, role, reg));
+        let operands =
+            original.registers.iter().zip(&allocated.registers).map(|(&(value, role), &(reg, _))| (value, role, reg));
         let mut copied = Vec::new();
         for (value, role, reg) in operands.clone() {
             let is_read = matches!(role, Role::Use | Role::UseDef);
@@ -145,14 +146,20 @@ impl<T: Target> Checker<'_, T> {
             writes |= if role == Role::Use { 0 } else { T::REGISTERS.units_of(value) };
             for place in self.places(reg).into_iter().filter(|_| is_read) {
                 copied = contents.at(place);
-                assert!(value.is_physical() || copied.contains(&value), "{place:?} lacks {value:?} at node {node}, {operation:?}");
+                assert!(
+                    value.is_physical() || copied.contains(&value),
+                    "{place:?} lacks {value:?} at node {node}, {operation:?}"
+                );
             }
         }
         if self.machine.slots.needs_frame_pointer {
             reads &= !T::REGISTERS.units_of(T::REGISTERS.frame_pointer);
         }
         for unit in each_unit(reads) {
-            assert!(contents.at(Place::Unit(unit)).contains(&Reg(unit)), "unit {unit} is lost at node {node}, {operation:?}");
+            assert!(
+                contents.at(Place::Unit(unit)).contains(&Reg(unit)),
+                "unit {unit} is lost at node {node}, {operation:?}"
+            );
         }
         contents.renew(writes);
         for (value, _, reg) in operands.filter(|&(_, role, _)| role != Role::Use) {

@@ -200,7 +200,8 @@ impl<T: Target> Local<T> {
     fn occupy(&mut self, number: usize, reg: Reg) {
         self.homes[number] = reg;
         for end in [units::<T>(reg).trailing_zeros(), units::<T>(reg).leading_zeros() ^ 63] {
- self.holders[end as usize % 64] = number as u32; }
+            self.holders[end as usize % 64] = number as u32;
+        }
         self.held |= units::<T>(reg);
         self.written |= units::<T>(reg);
     }

@@ -241,7 +241,9 @@ impl<T: Target> Rewriter<T> {
             );
             let busy = occupancy.busy[slots.clone()].iter().fold(0, |all, busy| all | busy);
             let allowed = machine.virtuals[number].allowed;
-let outside = |taken: Units| registers.bank(class).iter().copied().find(|&reg| registers.units_of(reg) & (taken | !allowed) == 0);
+            let outside = |taken: Units| {
+                registers.bank(class).iter().copied().find(|&reg| registers.units_of(reg) & (taken | !allowed) == 0)
+            };
             let reg = outside(busy | occupancy.unsaved).or_else(|| outside(busy)).unwrap_or_else(|| {
                 let victim = outside(named).expect("an instruction's operands fit");
                 let ty = T::widest_type(class);

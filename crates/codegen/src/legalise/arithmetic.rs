@@ -20,10 +20,15 @@ impl Expander<'_> {
         let by_width = |routines: [Routine; 3]| routines[ty as usize - Ty::I32 as usize];
         let is_missing = ty > can.word || !can.divides;
         let routine = match op {
-            RotateLeft | RotateRight if !can.rotates || ty > can.word || self.is_too_narrow(left) => return Some(self.rotate(op, left, right)),
-            SignedDiv | UnsignedDiv | SignedRem | UnsignedRem | SignedShiftRight | UnsignedShiftRight if self.is_too_narrow(left) => {
+            RotateLeft | RotateRight if !can.rotates || ty > can.word || self.is_too_narrow(left) => {
+                return Some(self.rotate(op, left, right));
+            }
+            SignedDiv | UnsignedDiv | SignedRem | UnsignedRem | SignedShiftRight | UnsignedShiftRight
+                if self.is_too_narrow(left) =>
+            {
                 let is_signed = matches!(op, SignedDiv | SignedRem | SignedShiftRight);
-                let (left, right) = (self.widened(left, is_signed), if op.is_shift() { right } else { self.widened(right, is_signed) });
+                let (left, right) =
+                    (self.widened(left, is_signed), if op.is_shift() { right } else { self.widened(right, is_signed) });
                 let result = self.editor.binary(op, left, right);
                 return Some(self.editor.unary(UnaryOp::Truncate, ty, result));
             }
@@ -33,9 +38,23 @@ impl Expander<'_> {
                 return Some(self.editor.binary(Sub, left, product));
             }
             SignedDiv if is_missing => by_width([Routine::SignedDiv32, Routine::SignedDiv64, Routine::SignedDiv128]),
-            UnsignedDiv if is_missing => by_width([Routine::UnsignedDiv32, Routine::UnsignedDiv64, Routine::UnsignedDiv128]),
-            SignedRem if is_missing => if ty == Ty::I64 { Routine::SignedRem64 } else { Routine::SignedRem128 },
-            UnsignedRem if is_missing => if ty == Ty::I64 { Routine::UnsignedRem64 } else { Routine::UnsignedRem128 },
+            UnsignedDiv if is_missing => {
+                by_width([Routine::UnsignedDiv32, Routine::UnsignedDiv64, Routine::UnsignedDiv128])
+            }
+            SignedRem if is_missing => {
+                if ty == Ty::I64 {
+                    Routine::SignedRem64
+                } else {
+                    Routine::SignedRem128
+                }
+            }
+            UnsignedRem if is_missing => {
+                if ty == Ty::I64 {
+                    Routine::UnsignedRem64
+                } else {
+                    Routine::UnsignedRem128
+                }
+            }
             FloatAdd if ty == Ty::F128 => Routine::QuadAdd,
             FloatSub if ty == Ty::F128 => Routine::QuadSub,
             FloatMul if ty == Ty::F128 => Routine::QuadMul,
@@ -77,7 +96,8 @@ impl Expander<'_> {
         if let Inst::Branch { condition, then, otherwise, hint } = self.editor.function[branch]
             && self.is_too_narrow(condition)
         {
-            self.editor.function[branch] = Inst::Branch { condition: self.widened(condition, false), then, otherwise, hint };
+            self.editor.function[branch] =
+                Inst::Branch { condition: self.widened(condition, false), then, otherwise, hint };
         }
         Outcome::Kept
     }

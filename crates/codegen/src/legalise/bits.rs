@@ -48,7 +48,8 @@ impl Expander<'_> {
                 return editor.binary(Or, upper, lower);
             }
             _ => {
-                let (near, in_near, in_far) = if op == LeadingZeros { (high, of_high, of_low) } else { (low, of_low, of_high) };
+                let (near, in_near, in_far) =
+                    if op == LeadingZeros { (high, of_high, of_low) } else { (low, of_low, of_high) };
                 let in_far = editor.binary_int(Add, in_far, half.bits().into());
                 editor.select(near, in_near, in_far)
             }

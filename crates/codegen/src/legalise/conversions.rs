@@ -12,15 +12,27 @@ fn routine_for(op: UnaryOp, from: Ty, to: Ty) -> Routine {
     use Routine::*;
     let by_format = |ty: Ty, routines: [Routine; 4]| routines[ty as usize - Ty::F32 as usize];
     match (op, from, to) {
-        (FloatToSigned, _, Ty::I128) => by_format(from, [SingleToSigned128, DoubleToSigned128, X87ToSigned128, QuadToSigned128]),
-        (FloatToUnsigned, _, Ty::I128) => by_format(from, [SingleToUnsigned128, DoubleToUnsigned128, X87ToUnsigned128, QuadToUnsigned128]),
-        (SignedToFloat, Ty::I128, _) => by_format(to, [Signed128ToSingle, Signed128ToDouble, Signed128ToX87, Signed128ToQuad]),
-        (UnsignedToFloat, Ty::I128, _) => by_format(to, [Unsigned128ToSingle, Unsigned128ToDouble, Unsigned128ToX87, Unsigned128ToQuad]),
+        (FloatToSigned, _, Ty::I128) => {
+            by_format(from, [SingleToSigned128, DoubleToSigned128, X87ToSigned128, QuadToSigned128])
+        }
+        (FloatToUnsigned, _, Ty::I128) => {
+            by_format(from, [SingleToUnsigned128, DoubleToUnsigned128, X87ToUnsigned128, QuadToUnsigned128])
+        }
+        (SignedToFloat, Ty::I128, _) => {
+            by_format(to, [Signed128ToSingle, Signed128ToDouble, Signed128ToX87, Signed128ToQuad])
+        }
+        (UnsignedToFloat, Ty::I128, _) => {
+            by_format(to, [Unsigned128ToSingle, Unsigned128ToDouble, Unsigned128ToX87, Unsigned128ToQuad])
+        }
         // A target with x87 numbers converts 64 bits itself.
         (FloatToSigned, ..) => by_format(from, [SingleToSigned64, DoubleToSigned64, X87ToSigned128, QuadToSigned64]),
-        (FloatToUnsigned, ..) => by_format(from, [SingleToUnsigned64, DoubleToUnsigned64, X87ToUnsigned128, QuadToUnsigned64]),
+        (FloatToUnsigned, ..) => {
+            by_format(from, [SingleToUnsigned64, DoubleToUnsigned64, X87ToUnsigned128, QuadToUnsigned64])
+        }
         (SignedToFloat, ..) => by_format(to, [Signed64ToSingle, Signed64ToDouble, Signed128ToX87, Signed64ToQuad]),
-        (UnsignedToFloat, ..) => by_format(to, [Unsigned64ToSingle, Unsigned64ToDouble, Unsigned128ToX87, Unsigned64ToQuad]),
+        (UnsignedToFloat, ..) => {
+            by_format(to, [Unsigned64ToSingle, Unsigned64ToDouble, Unsigned128ToX87, Unsigned64ToQuad])
+        }
         (_, _, Ty::F128) => by_format(from, [SingleToQuad, DoubleToQuad, X87ToQuad, QuadSqrt]),
         _ => by_format(to, [QuadToSingle, QuadToDouble, QuadToX87, QuadSqrt]),
     }
@@ -33,11 +45,14 @@ impl Expander<'_> {
         let extension = if op == SignedToFloat { SignExtend } else { ZeroExtend };
         let widest = if can.converts_in_memory { Ty::I64 } else { can.word };
         if from == Ty::F128 || to == Ty::F128 || integer.is_int() && integer > widest && from.max(to).is_float() {
-            let argument = if from.is_int() { self.editor.resize(operand, from.max(Ty::I64), extension) } else { operand };
-            let result = self.call(routine_for(op, from, to), &[argument], if to.is_int() { to.max(Ty::I64) } else { to });
+            let argument =
+                if from.is_int() { self.editor.resize(operand, from.max(Ty::I64), extension) } else { operand };
+            let result =
+                self.call(routine_for(op, from, to), &[argument], if to.is_int() { to.max(Ty::I64) } else { to });
             return Some(if to.is_int() { self.editor.resize(result, to, ZeroExtend) } else { result });
         }
-        let is_unsigned = matches!(op, FloatToUnsigned | UnsignedToFloat) && !(can.converts_unsigned && integer == can.word);
+        let is_unsigned =
+            matches!(op, FloatToUnsigned | UnsignedToFloat) && !(can.converts_unsigned && integer == can.word);
         let wider = Ty::int(2 * integer.bytes().min(8)).max(Ty::I32);
         Some(match op {
             FloatToUnsigned if is_unsigned && integer >= can.word => self.float_to_unsigned(operand, to),
@@ -51,7 +66,8 @@ impl Expander<'_> {
                 self.editor.unary(SignedToFloat, to, wide)
             }
             FloatToSigned if to > can.word => {
-                let extended = if from == Ty::F80 { operand } else { self.editor.unary(FloatConvert, Ty::F80, operand) };
+                let extended =
+                    if from == Ty::F80 { operand } else { self.editor.unary(FloatConvert, Ty::F80, operand) };
                 let address = self.editor.push(ir::Inst::Intrinsic(Intrinsic::StoreAsInteger, extended), can.word);
                 self.editor.load(to, address, 0, scratch_access())
             }
@@ -100,7 +116,8 @@ impl Expander<'_> {
         }
         // Halve a large number, keeping its last bit so that it rounds as before, and double the result.
         let editor = &mut self.editor;
-        let (halved, sticky) = (editor.binary(UnsignedShiftRight, number, small_bit), editor.binary(And, number, top_bit));
+        let (halved, sticky) =
+            (editor.binary(UnsignedShiftRight, number, small_bit), editor.binary(And, number, top_bit));
         let (reduced, factor) = (editor.binary(Or, halved, sticky), editor.binary_int(Add, small_bit, 1));
         let [reduced, factor] = [reduced, factor].map(|part| editor.unary(SignedToFloat, to, part));
         editor.binary(FloatMul, reduced, factor)

@@ -34,7 +34,8 @@ impl Expander<'_> {
         let most = if options.for_size { INLINE_PIECES_FOR_SIZE } else { INLINE_PIECES };
         let (Inst::Copy { size, how, .. } | Inst::Fill { size, how, .. }) = inst else { return Outcome::Kept };
         let overlaps = (self.can.alignment)(self.can.copy_unit) == 1;
-        let unit = if overlaps { self.can.copy_unit } else { self.can.copy_unit.min(Ty::int(1 << how.align_log2.min(3))) };
+        let unit =
+            if overlaps { self.can.copy_unit } else { self.can.copy_unit.min(Ty::int(1 << how.align_log2.min(3))) };
         let small = self.editor.function.as_int(size).filter(|&size| size as u64 <= most * u64::from(unit.bytes()));
         let editor = &mut self.editor;
         match (inst, small.map(|size| pieces(size as u32, unit, overlaps))) {
@@ -60,7 +61,11 @@ impl Expander<'_> {
                 }
             }
             (Inst::Copy { to, from, .. }, _) => {
-                self.call(if how.may_overlap { Routine::Memmove } else { Routine::Memcpy }, &[to, from, size], Ty::Void);
+                self.call(
+                    if how.may_overlap { Routine::Memmove } else { Routine::Memcpy },
+                    &[to, from, size],
+                    Ty::Void,
+                );
             }
             (Inst::Fill { to, byte, .. }, _) => {
                 let byte = editor.unary(UnaryOp::ZeroExtend, Ty::I32, byte);
@@ -80,9 +85,11 @@ impl Expander<'_> {
         };
         let (ty, editor) = (stored.map_or(loaded, |value| self.editor.ty(value)), &mut self.editor);
         if access.order() != Order::NotAtomic && ty.is_int() && ty > self.can.word {
-            let (address, zero, order) = (editor.binary_int(BinaryOp::Offset, address, offset.into()), editor.int(ty, 0), access.order());
+            let (address, zero, order) =
+                (editor.binary_int(BinaryOp::Offset, address, offset.into()), editor.int(ty, 0), access.order());
             let swap = Inst::CompareSwap { address, expected: zero, new: zero, order };
-            let old = editor.push(stored.map_or(swap, |value| Inst::Atomic { op: AtomicOp::Exchange, address, value, order }), ty);
+            let old = editor
+                .push(stored.map_or(swap, |value| Inst::Atomic { op: AtomicOp::Exchange, address, value, order }), ty);
             return if stored.is_some() { Outcome::Removed } else { Outcome::Replaced(old) };
         }
         if access.align() >= (self.can.alignment)(ty) {
@@ -107,7 +114,9 @@ impl Expander<'_> {
             editor.store(address, offset, whole, access);
             return Outcome::Removed;
         }
-        for (part, at) in [value, editor.binary_int(BinaryOp::UnsignedShiftRight, value, half.bits().into())].into_iter().zip(places) {
+        for (part, at) in
+            [value, editor.binary_int(BinaryOp::UnsignedShiftRight, value, half.bits().into())].into_iter().zip(places)
+        {
             let part = editor.unary(UnaryOp::Truncate, half, part);
             editor.store(address, offset + at as i32, part, access.shifted(at));
         }
@@ -117,12 +126,17 @@ impl Expander<'_> {
     pub(super) fn atomic(&mut self, inst: Inst, ty: Ty) -> Option<Value> {
         let (first, operands): (_, SmallVec<[Value; 3]>) = match inst {
             _ if self.can.atomic_types.contains(&ty) => return None,
-            Inst::Atomic { op: AtomicOp::Exchange, address, value, .. } => (Routine::Exchange1, [address, value][..].into()),
+            Inst::Atomic { op: AtomicOp::Exchange, address, value, .. } => {
+                (Routine::Exchange1, [address, value][..].into())
+            }
             Inst::Atomic { address, value, .. } => (Routine::FetchAdd1, [address, value][..].into()),
-            Inst::CompareSwap { address, expected, new, .. } => (Routine::CompareSwap1, [address, expected, new].into()),
+            Inst::CompareSwap { address, expected, new, .. } => {
+                (Routine::CompareSwap1, [address, expected, new].into())
+            }
             _ => return None,
         };
-        let widen = |&operand: &Value| self.editor.resize(operand, self.editor.ty(operand).max(Ty::I32), UnaryOp::ZeroExtend);
+        let widen =
+            |&operand: &Value| self.editor.resize(operand, self.editor.ty(operand).max(Ty::I32), UnaryOp::ZeroExtend);
         let arguments: SmallVec<[Value; 3]> = operands.iter().map(widen).collect();
         let old = self.call(Routine::ALL[first as usize + ty.bytes().ilog2() as usize], &arguments, ty.max(Ty::I32));
         Some(self.editor.resize(old, ty, UnaryOp::ZeroExtend))

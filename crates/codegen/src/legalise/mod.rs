@@ -80,7 +80,13 @@ pub fn run<T: Target>(function: &mut Function, options: &Options, cfg: &mut Cfg)
 impl Found {
     /// What an expansion builds is looked at in turn, so it may use any operation.
     #[inline]
-    fn expand_block<T: Target>(&mut self, function: &mut Function, block: Block, can: &Capabilities, options: &Options) {
+    fn expand_block<T: Target>(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        can: &Capabilities,
+        options: &Options,
+    ) {
         let (mut previous, mut next) = (None, function.first(block));
         while let Some(value) = next {
             let ty = function.ty(value);
@@ -103,7 +109,14 @@ impl Found {
         }
     }
 
-    fn expand<T: Target>(&mut self, function: &mut Function, block: Block, value: Value, can: &Capabilities, options: &Options) -> Outcome {
+    fn expand<T: Target>(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        value: Value,
+        can: &Capabilities,
+        options: &Options,
+    ) -> Outcome {
         if self.replaced {
             function.resolve_operands(value);
         }
@@ -140,7 +153,9 @@ impl Expander<'_> {
     fn call(&mut self, routine: Routine, arguments: &[Value], result: Ty) -> Value {
         let value = self.editor.call_routine((self.can.routine)(routine), arguments, result);
         // Where there are two conventions, helpers use the one that needs no floating registers.
-        if let (Inst::Call(call), FloatsInWords::WhenVariadic) = (&mut self.editor.function[value], self.convention.floats_in_words) {
+        if let (Inst::Call(call), FloatsInWords::WhenVariadic) =
+            (&mut self.editor.function[value], self.convention.floats_in_words)
+        {
             call.flags = CallFlags::VARIADIC;
         }
         value

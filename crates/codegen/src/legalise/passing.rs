@@ -18,7 +18,8 @@ struct Adapter<'a> {
 }
 
 pub fn adapt(function: &mut Function, convention: &Convention, can: &Capabilities, options: &Options) {
-    let values: Vec<Value> = function.all_insts().filter(|&value| matches!(function[value], Inst::Call(_) | Inst::Return(_))).collect();
+    let values: Vec<Value> =
+        function.all_insts().filter(|&value| matches!(function[value], Inst::Call(_) | Inst::Return(_))).collect();
     let mut adapter = Adapter { function, convention, can, options };
     let is_variadic = adapter.function.attributes.is_variadic;
     let returns_words = adapter.returns_words(is_variadic, adapter.function.results.len());
@@ -76,14 +77,21 @@ impl Adapter<'_> {
                 }
                 (Pass::Copy { size, align_log2 }, Aggregates::Split) => {
                     for offset in (0..head).step_by(word.bytes() as usize) {
-                        let value = editor.load(word, argument, offset as i32, Access::aligned(1 << align_log2).shifted(offset));
+                        let value = editor.load(
+                            word,
+                            argument,
+                            offset as i32,
+                            Access::aligned(1 << align_log2).shifted(offset),
+                        );
                         let first = Pass::Pieces { count: (head / word.bytes()) as u8, align_log2 };
                         arguments.push(Argument { value, pass: if offset == 0 { first } else { Pass::Direct } });
                     }
                     let rest = editor.binary_int(ir::BinaryOp::Offset, argument, head.into());
                     arguments.push(Argument { value: rest, pass: Pass::Copy { size: size - head, align_log2: 0 } });
                 }
-                _ if passes_words => arguments.push(Argument { value: editor.bitcast(argument, as_words(editor.ty(argument))), pass }),
+                _ if passes_words => {
+                    arguments.push(Argument { value: editor.bitcast(argument, as_words(editor.ty(argument))), pass })
+                }
                 _ => arguments.push(Argument { value: argument, pass }),
             }
         }

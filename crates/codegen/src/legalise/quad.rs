@@ -24,7 +24,8 @@ pub fn to_memory(function: &mut Function, cfg: &Cfg) {
                 homes.0.insert(value, value);
             }
             Inst::Call(mut call) => {
-                let mut arguments = Vec::from_iter(is_quad.then(|| Argument { value: homes.make(editor, value), pass: RESULT }));
+                let mut arguments =
+                    Vec::from_iter(is_quad.then(|| Argument { value: homes.make(editor, value), pass: RESULT }));
                 for index in 0..call.arguments.len() {
                     let argument = editor.function[call.arguments][index];
                     let home = homes.of(editor, argument.value);
@@ -100,7 +101,9 @@ impl Homes {
     fn compute(&mut self, editor: &mut Editor, value: Value, inst: Inst) {
         let home = self.make(editor, value);
         match inst {
-            Inst::Load { address, offset, access } => copy(editor, (home, 0, scratch_access()), (address, offset, access)),
+            Inst::Load { address, offset, access } => {
+                copy(editor, (home, 0, scratch_access()), (address, offset, access))
+            }
             Inst::Unary(op, operand) if let Some(source) = self.of(editor, operand) => {
                 copy(editor, (home, 0, scratch_access()), (source, 0, scratch_access()));
                 let first = editor.load(Ty::I32, home, 0, scratch_access());

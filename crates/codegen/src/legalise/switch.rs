@@ -11,7 +11,8 @@ const LEAST_TABLE_CASES: usize = 5;
 
 pub fn expand_all(function: &mut Function, options: &Options) {
     if !function.layout.iter().any(|&block| matches!(function[function.terminator(block)], Inst::Switch { .. })) {
- return; }
+        return;
+    }
     for block in std::mem::take(&mut function.layout) {
         function.layout.push(block);
         let terminator = function.terminator(block);

@@ -90,7 +90,8 @@ impl Splitter {
         let index = (earlier.len() + earlier.iter().filter(|param| param.ty == self.wide).count()) as u32;
         function[value] = Inst::Param(index);
         if function.ty(value) == self.wide {
-            let [low, high] = self.reordered([index, index + 1].map(|index| function.insert(value, Inst::Param(index), self.word)));
+            let [low, high] =
+                self.reordered([index, index + 1].map(|index| function.insert(value, Inst::Param(index), self.word)));
             self.define(function, value, Halves { low, high });
         }
     }
@@ -102,7 +103,7 @@ impl Splitter {
             if function.ty(argument.value) == self.wide {
                 let Halves { low, high } = self.of(function, argument.value);
                 let [value, second] = self.reordered([low, high]);
-split.extend([Argument { value, pass: first }, Argument::direct(second)]);
+                split.extend([Argument { value, pass: first }, Argument::direct(second)]);
             } else {
                 split.push(argument);
             }
@@ -188,7 +189,7 @@ split.extend([Argument { value, pass: first }, Argument::direct(second)]);
     fn load(&self, editor: &mut Editor, address: Value, offset: i32, access: Access) -> Halves {
         let half = |at: u32| editor.load(self.word, address, offset + at as i32, access.shifted(at));
         let [low, high] = self.reordered([0, self.word.bytes()].map(half));
-Halves { low, high }
+        Halves { low, high }
     }
 
     fn compare(&self, editor: &mut Editor, predicate: Predicate, ty: Ty, left: Value, right: Value) -> Value {
@@ -262,8 +263,10 @@ Halves { low, high }
                 Halves { low, high: editor.binary(op, high, carry) }
             }
             BinaryOp::Mul => {
-                let is_extended = |number: Halves| matches!(editor.function[number.high], Inst::Binary(BinaryOp::SignedShiftRight, _, low, count)
-                    if low == number.low && editor.function.as_int(count) == Some((self.word.bits() - 1).into()));
+                let is_extended = |number: Halves| {
+                    matches!(editor.function[number.high], Inst::Binary(BinaryOp::SignedShiftRight, _, low, count)
+                    if low == number.low && editor.function.as_int(count) == Some((self.word.bits() - 1).into()))
+                };
                 if is_extended(left) && is_extended(right) {
                     let high = editor.binary(BinaryOp::SignedMulHigh, left.low, right.low);
                     return Halves { low: editor.binary(op, left.low, right.low), high };
@@ -302,8 +305,9 @@ Halves { low, high }
         let (nudged, rest) = (editor.binary_int(against, source, 1), editor.binary_int(Xor, within, bits - 1));
         let crossing = match constant {
             Some(count) if count & (bits - 1) != 0 => {
- let count = editor.int(Ty::I32, -count & (bits - 1));
- combined(editor, against, source, count) }
+                let count = editor.int(Ty::I32, -count & (bits - 1));
+                combined(editor, against, source, count)
+            }
             _ => editor.binary(against, nudged, rest),
         };
         let kept = combined(editor, along, sink, within);

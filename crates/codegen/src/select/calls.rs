@@ -99,7 +99,10 @@ impl Assignment {
             let (count, is_words) = (types.clone().count(), list == convention.arguments[0]);
             let step = if is_words { (align / convention.word).max(1) as usize } else { 1 };
             let may_split = is_words && self.stack_used == 0;
-            let has_room = |&start: &usize| (may_split || start + count <= list.len()) && list[start..].iter().take(count).all(|&reg| before.is_free::<T>(reg));
+            let has_room = |&start: &usize| {
+                (may_split || start + count <= list.len())
+                    && list[start..].iter().take(count).all(|&reg| before.is_free::<T>(reg))
+            };
             let start = (0..list.len()).step_by(step).find(has_room);
             let skipped = T::REGISTERS.units_of_all(&list[..start.unwrap_or(list.len())]) & !before.0;
             self.taken.0 |= skipped;
@@ -126,8 +129,9 @@ impl Assignment {
 
 /// The place on the stack of the argument in this integer register.
 fn argument_home<T: Target>(index: usize) -> i32 {
- let Convention { stack_start, word, arguments, .. } = T::CONVENTION;
- stack_start as i32 - (arguments[0].len() - index) as i32 * word as i32 }
+    let Convention { stack_start, word, arguments, .. } = T::CONVENTION;
+    stack_start as i32 - (arguments[0].len() - index) as i32 * word as i32
+}
 
 impl<T: Target> Selector<'_, T> {
     pub(super) fn assign_parameters(&mut self) {
@@ -274,7 +278,8 @@ impl<T: Target> Selector<'_, T> {
     pub(super) fn select_tail_call(&mut self, value: Value, call: Call) -> bool {
         self.assign_arguments(&self.function[call.arguments]);
         let ty = self.function.ty(value);
-        let returns_alike = !T::CONVENTION.has_windows() && (ty == Ty::Void || !list_for::<T>(&T::CONVENTION.results, ty).is_empty());
+        let returns_alike =
+            !T::CONVENTION.has_windows() && (ty == Ty::Void || !list_for::<T>(&T::CONVENTION.results, ty).is_empty());
         if self.state.arguments.stack_used > 0 || self.state.result_address.is_some() || !returns_alike {
             return false;
         }

@@ -89,7 +89,10 @@ pub fn check_asm<T: Target>(asm: &Asm, label_count: usize) -> Result<(), String>
             wanted[0][Class::Int as usize] += 1;
             continue;
         }
-        if T::class_of(operand.ty).is_none() || operand.ty.is_int() && operand.ty.bytes() > T::CONVENTION.word || operand.ty == Ty::Void {
+        if T::class_of(operand.ty).is_none()
+            || operand.ty.is_int() && operand.ty.bytes() > T::CONVENTION.word
+            || operand.ty == Ty::Void
+        {
             return Err(format!("asm operand {index} does not fit a register"));
         }
         let is_tied = |output| {
@@ -215,8 +218,8 @@ impl<T: Target> Selector<'_, T> {
                 outputs.extend(self.wanted_result(value, index as u32).map(|result| (result, reg)));
             }
             let carrier = T::asm_register(reg, operand.ty);
-self.note_restrictions(&carrier);
-operands.push((carrier, Some(role)));
+            self.note_restrictions(&carrier);
+            operands.push((carrier, Some(role)));
         }
         loads.sort_by_key(|&(reg, _)| reg.is_physical());
         outputs.sort_by_key(|&(_, reg)| !reg.is_physical());
@@ -229,8 +232,10 @@ operands.push((carrier, Some(role)));
         self.push_with(Operation::Asm(self.machine.asms.len() as u32), clobbers, clobbers);
         self.machine.asms.push(AsmStatement { source, operands, labels });
         // The statement may push onto the stack, where a leaf would keep its variables, or spoil the return address.
-        let names_link_register = asm.clobbers.iter().any(|name| register::<T>(name).is_ok_and(|reg| T::REGISTERS.units_of(reg) == 0));
-        self.machine.slots.makes_calls |= names_link_register || asm.template.contains("push") || asm.template.contains("call");
+        let names_link_register =
+            asm.clobbers.iter().any(|name| register::<T>(name).is_ok_and(|reg| T::REGISTERS.units_of(reg) == 0));
+        self.machine.slots.makes_calls |=
+            names_link_register || asm.template.contains("push") || asm.template.contains("call");
         for (result, reg) in outputs {
             let to = self.result(result);
             self.copy(to, reg, self.function.ty(result));

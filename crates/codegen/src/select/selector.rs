@@ -14,9 +14,9 @@ const CONSTANTS_SEARCHED: usize = 64;
 
 /// "Less than" or "not less than", of two numbers whose halves are given low first.
 pub struct DoubleWordOrder {
- pub predicate: Predicate,
- pub left: [Value; 2],
- pub right: [Value; 2],
+    pub predicate: Predicate,
+    pub left: [Value; 2],
+    pub right: [Value; 2],
 }
 
 pub struct Selector<'a, T: Target> {
@@ -88,8 +88,16 @@ impl<T: Target> Selector<'_, T> {
     pub fn temporary(&mut self, ty: Ty) -> Reg {
         let class = T::class_of(ty).unwrap_or(Class::Int);
         let (ty, hint) = (ty.max(Ty::I32.min(self.function.pointer)), Reg::NONE);
-        let data =
-            Virtual { ty, class, allowed: !0, crosses_blocks: false, is_constant: false, is_separate: false, hint, spill: None };
+        let data = Virtual {
+            ty,
+            class,
+            allowed: !0,
+            crosses_blocks: false,
+            is_constant: false,
+            is_separate: false,
+            hint,
+            spill: None,
+        };
         self.machine.virtuals.push(data);
         virtual_reg(self.machine.virtuals.len() - 1)
     }
@@ -262,7 +270,8 @@ impl<T: Target> Selector<'_, T> {
     /// Moves the constant steps of an address into its offset.
     pub fn base_and_offset(&self, mut base: Value, mut offset: i32) -> (Value, i32) {
         while let Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, inner, step) = self.function[base]
-            && let Some(step) = self.function.as_int(step).filter(|step| step.unsigned_abs() < 256 && !self.is_wanted(base))
+            && let Some(step) =
+                self.function.as_int(step).filter(|step| step.unsigned_abs() < 256 && !self.is_wanted(base))
         {
             (base, offset) = (inner, offset.wrapping_add(step as i32));
         }
@@ -272,7 +281,11 @@ impl<T: Target> Selector<'_, T> {
     /// The two parts of an address that an access here is better off adding itself.
     pub fn indexed(&self, address: Value) -> Option<(Value, Value)> {
         match self.function[address] {
-            Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, base, index) if self.is_near(address) && !self.is_wanted(address) => Some((base, index)),
+            Inst::Binary(BinaryOp::Add | BinaryOp::Offset, _, base, index)
+                if self.is_near(address) && !self.is_wanted(address) =>
+            {
+                Some((base, index))
+            }
             _ => None,
         }
     }
@@ -288,7 +301,9 @@ impl<T: Target> Selector<'_, T> {
     /// The operands of an unsigned "less than" that only the instruction being selected uses, as a carry or borrow.
     pub fn carry(&self, value: Value) -> Option<(Value, Value)> {
         match self.foldable(value)? {
-            Inst::Compare(Predicate::UnsignedLt, left, right) if self.function.ty(left) >= Ty::I32 => Some((left, right)),
+            Inst::Compare(Predicate::UnsignedLt, left, right) if self.function.ty(left) >= Ty::I32 => {
+                Some((left, right))
+            }
             _ => None,
         }
     }
@@ -303,7 +318,11 @@ impl<T: Target> Selector<'_, T> {
         };
         let Inst::Compare(predicate, left, right) = by_high else { return None };
         let types = [low, high].map(|half| self.function.ty(half));
-        if (left, right) != (high, other_high) || !unsigned.is_unsigned() || predicate.unsigned() != unsigned || types != [self.function.pointer; 2] {
+        if (left, right) != (high, other_high)
+            || !unsigned.is_unsigned()
+            || predicate.unsigned() != unsigned
+            || types != [self.function.pointer; 2]
+        {
             return None;
         }
         let (left, right) = ([low, high], [other_low, other_high]);

@@ -7,15 +7,15 @@ use BinaryOp::*;
 
 pub fn run(function: &mut Function, context: &mut Context) -> Change {
     let by_constant = |value: Value| match function[value] {
-        Inst::Binary(op, wrap, left, right)
-            if op.is_division() && function.ty(value) >= Ty::I32 =>
-        {
+        Inst::Binary(op, wrap, left, right) if op.is_division() && function.ty(value) >= Ty::I32 => {
             Some((value, op, wrap, left, function.as_int(right).filter(|divisor| !(-1..=1).contains(divisor))?))
         }
         _ => None,
     };
     let mut divisions: Vec<_> = function.all_insts().filter_map(by_constant).collect();
-    divisions.retain(|&(value, .., divisor)| !context.options.for_size && function.ty(value) <= function.pointer || divisor.unsigned_abs().is_power_of_two());
+    divisions.retain(|&(value, .., divisor)| {
+        !context.options.for_size && function.ty(value) <= function.pointer || divisor.unsigned_abs().is_power_of_two()
+    });
     for &(value, op, wrap, dividend, divisor) in &divisions {
         context.remark(function.span(value), || format!("division by {divisor} done without a divide instruction"));
         let editor = &mut function.before(value);

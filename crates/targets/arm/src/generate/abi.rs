@@ -9,7 +9,8 @@ use super::Aapcs;
 fn homogeneous(shape: &Shape) -> Option<Passing> {
     let ty = shape.scalars.first().map(|first| first.ty).filter(|ty| ty.is_float())?;
     let is_full = shape.size == shape.scalars.len() as u64 * u64::from(ty.bytes());
-    (is_full && shape.scalars.len() <= 4 && shape.scalars.iter().all(|scalar| scalar.ty == ty)).then(|| Passing::Pieces(shape.scalars.into()))
+    (is_full && shape.scalars.len() <= 4 && shape.scalars.iter().all(|scalar| scalar.ty == ty))
+        .then(|| Passing::Pieces(shape.scalars.into()))
 }
 
 impl Abi for Aapcs {

@@ -30,7 +30,8 @@ pub fn name_singles(inst: &mut Inst) {
 /// The eight bits of `vmov`'s immediate: a sign, three of exponent and four of fraction.
 fn short_form(number: f64) -> Option<i32> {
     let bits = number.to_bits();
-    (bits << 16 == 0 && matches!(bits >> 54 & 0x1ff, 0x100 | 0xff)).then_some((bits >> 56 & 0x80 | bits >> 48 & 0x7f) as i32)
+    (bits << 16 == 0 && matches!(bits >> 54 & 0x1ff, 0x100 | 0xff))
+        .then_some((bits >> 56 & 0x80 | bits >> 48 & 0x7f) as i32)
 }
 
 pub fn constant(selector: &mut Selector, to: Reg, value: Value) {
@@ -69,7 +70,13 @@ pub fn unary(selector: &mut Selector, value: Value, op: UnaryOp, operand: Value)
         SignedToFloat => by_precision(format, Op::VcvtF32S32, Op::VcvtF64S32),
         UnsignedToFloat => by_precision(format, Op::VcvtF32U32, Op::VcvtF64U32),
         _ if ty == from_ty => return selector.copy(to, from, ty),
-        _ => return selector.emit(Inst::new(if ty.is_int() { Op::VmovToCore } else { Op::VmovFromCore }, &[to, from], Operand::None)),
+        _ => {
+            return selector.emit(Inst::new(
+                if ty.is_int() { Op::VmovToCore } else { Op::VmovFromCore },
+                &[to, from],
+                Operand::None,
+            ));
+        }
     };
     let emit = |selector: &mut Selector, op, to, from| selector.emit(Inst::new(op, &[to, from], Operand::None));
     if ty.is_float() && from_ty.is_float() {

@@ -24,7 +24,11 @@ pub struct Saved {
 impl Saved {
     pub fn of(needs: &FrameNeeds) -> Saved {
         let last_double = needs.saved.iter().filter(|&&reg| is_float(reg)).map(|reg| reg.0 - double(0).0).max();
-        let core = needs.saved.iter().filter(|&&reg| !is_float(reg)).fold(u32::from(needs.uses_frame_pointer) << FP.0, |list, reg| list | 1 << reg.0);
+        let core = needs
+            .saved
+            .iter()
+            .filter(|&&reg| !is_float(reg))
+            .fold(u32::from(needs.uses_frame_pointer) << FP.0, |list, reg| list | 1 << reg.0);
         Saved {
             homes: if needs.homes_arguments { 16 } else { 0 },
             core: core | u32::from(core != 0 || needs.makes_calls || needs.has_slots) << LR.0,
@@ -141,7 +145,11 @@ pub fn describe(frame: &Frame, is_whole: bool, out: &mut Vec<Item<Inst>>) {
         (true, false) => (SP, frame.size as i32),
     };
     out.push(Item::Cfi(Cfi::DefCfa { reg: base.0 as u16, offset }));
-    out.extend(saved.places().map(|(reg, offset)| Item::Cfi(if is_whole { Cfi::Offset { reg, offset } } else { Cfi::Restore(reg) })));
+    out.extend(
+        saved
+            .places()
+            .map(|(reg, offset)| Item::Cfi(if is_whole { Cfi::Offset { reg, offset } } else { Cfi::Restore(reg) })),
+    );
 }
 
 /// Turns `pop {..., lr}` and `bx lr` into `pop {..., pc}`.
@@ -152,13 +160,16 @@ pub fn return_by_popping(items: &mut Vec<Item<Inst>>) {
         match (items[index], last_pop) {
             (Item::Cfi(_), _) => continue,
             (Item::Inst(Inst { op: Op::Bx, regs: [LR, ..], .. }, _), Some((pop, registers, span))) => {
-                items[pop] = Item::Inst(Inst::new(Op::Pop, &[], Operand::List(registers ^ 1 << LR.0 | 1 << PC.0)), span);
+                items[pop] =
+                    Item::Inst(Inst::new(Op::Pop, &[], Operand::List(registers ^ 1 << LR.0 | 1 << PC.0)), span);
                 is_needless[index] = true;
             }
             _ => {}
         }
         last_pop = match items[index] {
-            Item::Inst(Inst { op: Op::Pop, operand: Operand::List(registers), .. }, span) => Some((index, registers, span)),
+            Item::Inst(Inst { op: Op::Pop, operand: Operand::List(registers), .. }, span) => {
+                Some((index, registers, span))
+            }
             _ => None,
         };
     }
@@ -168,10 +179,14 @@ pub fn return_by_popping(items: &mut Vec<Item<Inst>>) {
 
 pub fn intrinsic(selector: &mut Selector, value: Value, intrinsic: Intrinsic, operand: Value) {
     let inst = match intrinsic {
-        Intrinsic::Prefetch => Inst::new(Op::Pld, &[], Operand::Address(memory::address_for(selector, Op::Pld, operand, 0))),
+        Intrinsic::Prefetch => {
+            Inst::new(Op::Pld, &[], Operand::Address(memory::address_for(selector, Op::Pld, operand, 0)))
+        }
         Intrinsic::Trap => Inst::new(Op::Udf, &[], Operand::Number(0)),
         // The convention gives no way to find the caller's frame.
-        _ if selector.function.as_int(operand) != Some(0) => Inst::new(Op::Mov, &[selector.result(value)], Operand::Number(0)),
+        _ if selector.function.as_int(operand) != Some(0) => {
+            Inst::new(Op::Mov, &[selector.result(value)], Operand::Number(0))
+        }
         Intrinsic::FrameAddress => Inst::new(Op::Mov, &[selector.result(value)], plain(selector.frame_pointer())),
         _ => memory::load(selector.result(value), Address::at(selector.frame_pointer(), 0), Ty::I32),
     };

@@ -54,13 +54,17 @@ fn data_processing(selector: &mut Selector, to: Reg, op: BinaryOp, left: Value, 
         _ => return None,
     };
     let is_flexible = |value| number_of(selector, value).is_some() || folded_shift(selector, value).is_some();
-    let (op, left, right) = if is_flexible(left) && !is_flexible(right) { (reversed, right, left) } else { (direct, left, right) };
-    let (op, second) = match (op, number_of(selector, right).filter(|&number| !is_immediate(number)), selector.foldable(right)) {
-        (Op::Add, Some(number), _) if is_immediate(number.wrapping_neg()) => (Op::Sub, Operand::Number(number.wrapping_neg())),
-        (Op::And, Some(number), _) if is_immediate(!number) => (Op::Bic, Operand::Number(!number)),
-        (Op::And, _, Some(ir::Inst::Unary(UnaryOp::Not, inverse))) => (Op::Bic, operand(selector, inverse)),
-        _ => (op, operand(selector, right)),
-    };
+    let (op, left, right) =
+        if is_flexible(left) && !is_flexible(right) { (reversed, right, left) } else { (direct, left, right) };
+    let (op, second) =
+        match (op, number_of(selector, right).filter(|&number| !is_immediate(number)), selector.foldable(right)) {
+            (Op::Add, Some(number), _) if is_immediate(number.wrapping_neg()) => {
+                (Op::Sub, Operand::Number(number.wrapping_neg()))
+            }
+            (Op::And, Some(number), _) if is_immediate(!number) => (Op::Bic, Operand::Number(!number)),
+            (Op::And, _, Some(ir::Inst::Unary(UnaryOp::Not, inverse))) => (Op::Bic, operand(selector, inverse)),
+            _ => (op, operand(selector, right)),
+        };
     Some(Inst::new(op, &[to, selector.reg(left)], second))
 }
 
@@ -71,15 +75,21 @@ pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
         _ => None,
     };
     let inst = match (op, product(left), product(right)) {
-        (Add | Sub, ..) if let Some(compared) = selector.carry(right) => return with_carry(selector, to, op, left, compared),
+        (Add | Sub, ..) if let Some(compared) = selector.carry(right) => {
+            return with_carry(selector, to, op, left, compared);
+        }
         (Add | Offset | Sub, _, Some(factors)) | (Add, Some(factors), _) => {
             let addend = if product(right).is_some() { left } else { right };
             let [one, other, addend] = [factors[0], factors[1], addend].map(|value| selector.reg(value));
             Inst::new(if op == Sub { Op::Mls } else { Op::Mla }, &[to, one, other, addend], Operand::None)
         }
         (And, ..) if let Some(mask) = number.filter(|&mask| mask > 0 && mask & mask.wrapping_add(1) == 0) => {
-            match folded_shift(selector, left).filter(|&(_, shift, count)| shift == Shift::Lsr && u32::from(count) + mask.count_ones() <= 32) {
-                Some((bits, _, count)) => Inst::new(Op::Ubfx, &[to, selector.reg(bits)], Operand::Field(count, mask.count_ones() as u8)),
+            match folded_shift(selector, left)
+                .filter(|&(_, shift, count)| shift == Shift::Lsr && u32::from(count) + mask.count_ones() <= 32)
+            {
+                Some((bits, _, count)) => {
+                    Inst::new(Op::Ubfx, &[to, selector.reg(bits)], Operand::Field(count, mask.count_ones() as u8))
+                }
                 None if is_immediate(mask) => Inst::new(Op::And, &[to, selector.reg(left)], Operand::Number(mask)),
                 None => Inst::new(Op::Ubfx, &[to, selector.reg(left)], Operand::Field(0, mask.count_ones() as u8)),
             }
@@ -87,11 +97,19 @@ pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, 
         _ if let Some(inst) = data_processing(selector, to, op, left, right) => inst,
         (Mul, ..) => {
             let from = selector.reg(left);
-            let near_power = |step: i32| number.map(|factor| factor.wrapping_add(step) as u32).filter(|power| power.is_power_of_two() && *power > 1);
+            let near_power = |step: i32| {
+                number
+                    .map(|factor| factor.wrapping_add(step) as u32)
+                    .filter(|power| power.is_power_of_two() && *power > 1)
+            };
             match (near_power(0), near_power(-1), near_power(1)) {
                 (Some(power), ..) => Inst::new(Op::Mov, &[to], Operand::Shifted(from, Shift::Lsl, power.ilog2() as u8)),
-                (_, Some(power), _) => Inst::new(Op::Add, &[to, from], Operand::Shifted(from, Shift::Lsl, power.ilog2() as u8)),
-                (.., Some(power)) => Inst::new(Op::Rsb, &[to, from], Operand::Shifted(from, Shift::Lsl, power.ilog2() as u8)),
+                (_, Some(power), _) => {
+                    Inst::new(Op::Add, &[to, from], Operand::Shifted(from, Shift::Lsl, power.ilog2() as u8))
+                }
+                (.., Some(power)) => {
+                    Inst::new(Op::Rsb, &[to, from], Operand::Shifted(from, Shift::Lsl, power.ilog2() as u8))
+                }
                 _ => Inst::new(Op::Mul, &[to, from, selector.reg(right)], Operand::None),
             }
         }
@@ -129,8 +147,20 @@ pub fn unary(selector: &mut Selector, value: Value, op: UnaryOp, source: Value) 
     let (to, is_byte) = (selector.result(value), selector.function.ty(source) == Ty::I8);
     let op = match op {
         UnaryOp::SignExtend if memory::load_signed(selector, to, source) => return,
-        UnaryOp::SignExtend => if is_byte { Op::Sxtb } else { Op::Sxth },
-        UnaryOp::ZeroExtend => if is_byte { Op::Uxtb } else { Op::Uxth },
+        UnaryOp::SignExtend => {
+            if is_byte {
+                Op::Sxtb
+            } else {
+                Op::Sxth
+            }
+        }
+        UnaryOp::ZeroExtend => {
+            if is_byte {
+                Op::Uxtb
+            } else {
+                Op::Uxth
+            }
+        }
         UnaryOp::SwapBytes => Op::Rev,
         UnaryOp::LeadingZeros => Op::Clz,
         UnaryOp::TrailingZeros => Op::Rbit,
@@ -161,11 +191,20 @@ pub fn select(selector: &mut Selector, value: Value, condition: Value, yes: Valu
     }
     let (ty, to) = (selector.function.ty(value), selector.result(value));
     let is_computed = |value| matches!(selector.foldable(value), Some(ir::Inst::Binary(..)));
-    let swaps = !is_computed(yes) && (is_computed(no) || selector.function[no].is_floating() || !selector.function[yes].is_floating() && selector.dies_here(yes));
+    let swaps = !is_computed(yes)
+        && (is_computed(no)
+            || selector.function[no].is_floating()
+            || !selector.function[yes].is_floating() && selector.dies_here(yes));
     let (kept, moved) = if swaps { (yes, no) } else { (no, yes) };
     let inst = match selector.foldable(moved) {
-        _ if ty.is_float() => Inst::new(float::by_precision(ty, Op::VmovS, Op::VmovD), &[to, selector.reg(moved)], Operand::None),
-        Some(ir::Inst::Binary(op, _, left, right)) if let Some(inst) = data_processing(selector, to, op, left, right) => inst,
+        _ if ty.is_float() => {
+            Inst::new(float::by_precision(ty, Op::VmovS, Op::VmovD), &[to, selector.reg(moved)], Operand::None)
+        }
+        Some(ir::Inst::Binary(op, _, left, right))
+            if let Some(inst) = data_processing(selector, to, op, left, right) =>
+        {
+            inst
+        }
         _ => Inst::new(Op::Mov, &[to], operand(selector, moved)),
     };
     let cond = non_zero(selector, condition);
@@ -177,7 +216,9 @@ pub fn select(selector: &mut Selector, value: Value, condition: Value, yes: Valu
 pub fn non_zero(selector: &mut Selector, value: Value) -> Cond {
     let inst = match selector.foldable(value) {
         _ if selector.is_repeatable_test(value) => return test(selector, value),
-        Some(ir::Inst::Binary(And, _, left, right)) => Inst::new(Op::Tst, &[selector.reg(left)], operand(selector, right)),
+        Some(ir::Inst::Binary(And, _, left, right)) => {
+            Inst::new(Op::Tst, &[selector.reg(left)], operand(selector, right))
+        }
         _ => Inst::new(Op::Cmp, &[selector.reg(value)], Operand::Number(0)),
     };
     selector.emit(inst);
@@ -187,10 +228,15 @@ pub fn non_zero(selector: &mut Selector, value: Value) -> Cond {
 /// The same for a comparison, of words or double words.
 fn test(selector: &mut Selector, value: Value) -> Cond {
     if let ir::Inst::Compare(predicate, left, right) = selector.function[value] {
-        return if predicate.is_float() { float::compare(selector, predicate, left, right) } else { compare(selector, predicate, left, right) };
+        return if predicate.is_float() {
+            float::compare(selector, predicate, left, right)
+        } else {
+            compare(selector, predicate, left, right)
+        };
     }
     let order = selector.double_word_order(value).expect("only comparisons are tests");
-    let ([low, high], [other_low, other_high]) = (order.left.map(|half| selector.reg(half)), order.right.map(|half| operand(selector, half)));
+    let ([low, high], [other_low, other_high]) =
+        (order.left.map(|half| selector.reg(half)), order.right.map(|half| operand(selector, half)));
     let unused = selector.temporary(Ty::I32);
     selector.emit(Inst::new(Op::Cmp, &[low], other_low));
     selector.emit(Inst { sets_flags: true, ..Inst::new(Op::Sbc, &[unused, high], other_high) });
@@ -201,7 +247,9 @@ fn compare(selector: &mut Selector, predicate: Predicate, left: Value, right: Va
     let inst = match (predicate, number_of(selector, right)) {
         (Predicate::Ne, Some(0)) => return non_zero(selector, left),
         (Predicate::Eq, Some(0)) => return non_zero(selector, left).negated(),
-        (_, Some(number)) if !is_immediate(number) && is_immediate(number.wrapping_neg()) => Inst::new(Op::Cmn, &[selector.reg(left)], Operand::Number(-number)),
+        (_, Some(number)) if !is_immediate(number) && is_immediate(number.wrapping_neg()) => {
+            Inst::new(Op::Cmn, &[selector.reg(left)], Operand::Number(-number))
+        }
         _ => Inst::new(Op::Cmp, &[selector.reg(left)], operand(selector, right)),
     };
     selector.emit(inst);

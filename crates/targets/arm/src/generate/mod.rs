@@ -130,7 +130,9 @@ impl Target for Aapcs {
             Load { .. } | Store { .. } | Fence(_) => memory::access(selector, value),
             Binary(op, _, left, right) if ty.is_int() => integer::binary(selector, value, op, left, right),
             Binary(op, _, left, right) => float::binary(selector, value, op, left, right),
-            Unary(op, operand) if ty.is_int() && selector.function.ty(operand).is_int() => integer::unary(selector, value, op, operand),
+            Unary(op, operand) if ty.is_int() && selector.function.ty(operand).is_int() => {
+                integer::unary(selector, value, op, operand)
+            }
             Unary(op, operand) => float::unary(selector, value, op, operand),
             Compare(..) => integer::materialise_test(selector, value),
             Select(test, yes, no) => integer::select(selector, value, test, yes, no),
@@ -156,7 +158,9 @@ impl Target for Aapcs {
     fn materialise(selector: &mut Selector, to: Reg, value: Value) {
         let inst = match selector.function[value] {
             ir::Inst::Slot(slot) => Self::address_of(to, selector.variable(slot)),
-            ir::Inst::Global { symbol, offset, .. } => return memory::symbol_address(selector, to, Anchor::symbol(symbol), offset as i32),
+            ir::Inst::Global { symbol, offset, .. } => {
+                return memory::symbol_address(selector, to, Anchor::symbol(symbol), offset as i32);
+            }
             ir::Inst::Const(number) if selector.function.ty(value).is_int() => Self::load_number(to, number as i32),
             _ => return float::constant(selector, to, value),
         };
@@ -173,7 +177,11 @@ impl Target for Aapcs {
 
     fn call(selector: &mut Selector, callee: Value, kind: CallKind) -> Inst {
         match (selector.function.direct_callee(callee), kind) {
-            (Some(symbol), _) => Inst::new(if kind == CallKind::Tail { Op::B } else { Op::Bl }, &[], Operand::Symbol(Anchor::symbol(symbol), 0)),
+            (Some(symbol), _) => Inst::new(
+                if kind == CallKind::Tail { Op::B } else { Op::Bl },
+                &[],
+                Operand::Symbol(Anchor::symbol(symbol), 0),
+            ),
             (None, CallKind::Tail) => {
                 selector.move_into(IP, callee);
                 Inst::new(Op::Bx, &[IP], Operand::None)

@@ -11,12 +11,18 @@ fn has_floats(shape: &Shape) -> bool {
 
 impl Abi for SystemV {
     fn argument(&self, shape: &Shape) -> Passing {
-        if shape.is_complex && !has_floats(shape) && shape.size == 8 { Passing::in_words(shape) } else { Passing::Memory }
+        if shape.is_complex && !has_floats(shape) && shape.size == 8 {
+            Passing::in_words(shape)
+        } else {
+            Passing::Memory
+        }
     }
 
     fn result(&self, shape: &Shape) -> Passing {
         match (shape.is_complex, has_floats(shape), shape.size) {
-            (true, true, 32) => Passing::Pieces((0..32).step_by(8).map(|offset| Piece { offset, ty: Ty::F64 }).collect()),
+            (true, true, 32) => {
+                Passing::Pieces((0..32).step_by(8).map(|offset| Piece { offset, ty: Ty::F64 }).collect())
+            }
             (true, true, _) => Passing::Pieces(shape.scalars.into()),
             (true, false, 8..) => Passing::in_words(shape),
             _ => Passing::Memory,

@@ -28,11 +28,14 @@ fn compute(selector: &mut Selector, op: Op, left: Value, right: Value, to: Reg) 
 
 pub fn binary(selector: &mut Selector, value: Value, op: BinaryOp, left: Value, right: Value) {
     let to = selector.result(value);
-    let (left, right) = if op.is_commutative() && short_number(selector, left).is_some() { (right, left) } else { (left, right) };
+    let (left, right) =
+        if op.is_commutative() && short_number(selector, left).is_some() { (right, left) } else { (left, right) };
     let power = selector.function.as_int(right).filter(|&factor| factor > 0 && factor & (factor - 1) == 0);
     let op = match op {
         Add | Sub if let Some(compared) = selector.carry(right) => return with_carry(selector, to, op, left, compared),
-        And if let Some(ir::Inst::Unary(UnaryOp::Not, inverse)) = selector.foldable(right) => return compute(selector, Op::Andn, left, inverse, to),
+        And if let Some(ir::Inst::Unary(UnaryOp::Not, inverse)) = selector.foldable(right) => {
+            return compute(selector, Op::Andn, left, inverse, to);
+        }
         Add | Offset => Op::Add,
         Sub => Op::Sub,
         And => Op::And,
@@ -75,7 +78,9 @@ fn divide(selector: &mut Selector, is_signed: bool, dividend: Value, divisor: Va
 /// Adds or subtracts whether one number is below another, as in the upper half of a double word.
 fn with_carry(selector: &mut Selector, to: Reg, op: BinaryOp, value: Value, (left, right): (Value, Value)) {
     let (value, second) = match selector.foldable(value) {
-        Some(ir::Inst::Binary(first, _, one, other)) if first == op => (register(selector, one), operand(selector, other)),
+        Some(ir::Inst::Binary(first, _, one, other)) if first == op => {
+            (register(selector, one), operand(selector, other))
+        }
         _ => (register(selector, value), Operand::number(0)),
     };
     compute(selector, Op::Subcc, left, right, ZERO);
@@ -114,7 +119,10 @@ fn branch_on(predicate: Predicate) -> Inst {
         UnsignedGe | FloatLe => 13,
         Ordered => 15,
     };
-    Inst { cond: Cond(cond), ..Inst::new(if predicate.is_float() { Op::FloatBranch } else { Op::Branch }, ZERO, Operand::number(0), ZERO) }
+    Inst {
+        cond: Cond(cond),
+        ..Inst::new(if predicate.is_float() { Op::FloatBranch } else { Op::Branch }, ZERO, Operand::number(0), ZERO)
+    }
 }
 
 fn negated(branch: Inst) -> Inst {
@@ -134,7 +142,8 @@ pub fn select(selector: &mut Selector, value: Value, condition: Value, yes: Valu
     if selector.double_word_order(value).is_some() {
         return materialise_test(selector, value);
     }
-    let swaps = short_number(selector, no).is_some() || !selector.function[yes].is_floating() && selector.dies_here(yes);
+    let swaps =
+        short_number(selector, no).is_some() || !selector.function[yes].is_floating() && selector.dies_here(yes);
     let (kept, moved) = if swaps { (yes, no) } else { (no, yes) };
     let (to, moved) = (selector.result(value), operand(selector, moved));
     let branch = non_zero(selector, condition);

@@ -141,7 +141,9 @@ impl Target for SystemV {
             Load { .. } | Store { .. } | Fence(_) => memory::access(selector, value),
             Binary(op, _, left, right) if ty.is_int() => integer::binary(selector, value, op, left, right),
             Binary(op, _, left, right) => float::binary(selector, value, op, left, right),
-            Unary(op, operand) if ty.is_int() && selector.function.ty(operand).is_int() => integer::unary(selector, value, op, operand),
+            Unary(op, operand) if ty.is_int() && selector.function.ty(operand).is_int() => {
+                integer::unary(selector, value, op, operand)
+            }
             Unary(op, operand) => float::unary(selector, value, op, operand),
             Compare(..) => integer::materialise_test(selector, value),
             Select(test, yes, no) => integer::select(selector, value, test, yes, no),
@@ -167,7 +169,9 @@ impl Target for SystemV {
     fn materialise(selector: &mut Selector, to: Reg, value: Value) {
         let inst = match selector.function[value] {
             ir::Inst::Slot(slot) => Self::address_of(to, selector.variable(slot)),
-            ir::Inst::Global { symbol, offset, .. } => assign(to, Operand::Value(Part::Whole, Anchor::symbol(symbol), offset as i32)),
+            ir::Inst::Global { symbol, offset, .. } => {
+                assign(to, Operand::Value(Part::Whole, Anchor::symbol(symbol), offset as i32))
+            }
             ir::Inst::Const(number) if selector.function.ty(value).is_int() => Self::load_number(to, number as i32),
             _ => return float::constant(selector, to, value),
         };
@@ -264,7 +268,11 @@ impl Target for SystemV {
     }
 
     fn branch(template: &Inst, when: bool, to: Label, _: Label, mut emit: impl FnMut(Inst)) {
-        emit(Inst { op: template.op, cond: if when { template.cond } else { template.cond.negated() }, ..Self::jump(to) });
+        emit(Inst {
+            op: template.op,
+            cond: if when { template.cond } else { template.cond.negated() },
+            ..Self::jump(to)
+        });
     }
 
     fn constraint(letter: char) -> Option<Constraint> {

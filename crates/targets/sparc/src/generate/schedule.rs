@@ -52,9 +52,11 @@ fn drop_window(items: &mut Vec<Item<Inst>>) {
         }
     }
     let is_used = |reg: &Reg| used >> reg.0 & 1 != 0;
-    let mut renamed: [Reg; 32] = std::array::from_fn(|number| Reg(if number >= 24 { number - 16 } else { number } as u32));
+    let mut renamed: [Reg; 32] =
+        std::array::from_fn(|number| Reg(if number >= 24 { number - 16 } else { number } as u32));
     let (temporaries, inputs) = INTEGERS.split_at(17);
-    let mut free = temporaries[..9].iter().filter(|reg| !inputs.iter().any(|input| is_used(input) && input.0 - 16 == reg.0));
+    let mut free =
+        temporaries[..9].iter().filter(|reg| !inputs.iter().any(|input| is_used(input) && input.0 - 16 == reg.0));
     for reg in temporaries.iter().filter(|reg| is_used(reg)) {
         let Some(&new) = free.next() else { return };
         renamed[reg.0 as usize] = new;
@@ -104,7 +106,10 @@ impl Effects {
 /// An instruction that others may move past.
 fn ordinary(item: &Item<Inst>) -> Option<Inst> {
     let Item::Inst(inst, _) = *item else { return None };
-    let is_fixed = is_transfer(&inst) || inst.is_delayed || inst == Inst::NOP || matches!(inst.op, Op::Save | Op::Restore | Op::Trap | Op::Unimp | Op::Wry);
+    let is_fixed = is_transfer(&inst)
+        || inst.is_delayed
+        || inst == Inst::NOP
+        || matches!(inst.op, Op::Save | Op::Restore | Op::Trap | Op::Unimp | Op::Wry);
     (!is_fixed).then_some(inst)
 }
 
@@ -168,7 +173,11 @@ fn add_delay_slots(items: &mut Vec<Item<Inst>>, fills: bool) {
         match item {
             Item::Inst(Inst { op: Op::Unimp, .. }, _) => after_call = Some(item),
             Item::Inst(transfer, span) if is_transfer(&transfer) && !transfer.annuls => {
-                let slot = match fills.then(|| (transfer.rs1 != CALL_SITE[1]).then(|| take_independent(items, &transfer))).flatten().flatten() {
+                let slot = match fills
+                    .then(|| (transfer.rs1 != CALL_SITE[1]).then(|| take_independent(items, &transfer)))
+                    .flatten()
+                    .flatten()
+                {
                     _ if transfer.rs1 == CALL_SITE[1] => delayed(restore(items, fills), span),
                     Some(Item::Inst(inst, span)) => delayed(inst, span),
                     _ => delayed(Inst::NOP, span),
@@ -194,17 +203,28 @@ fn fill_from_targets(listing: &mut Listing<Inst>) {
     }
     let mut labels_after: Vec<Option<Label>> = vec![None; listing.items.len()];
     for index in 1..listing.items.len() {
-        let (Item::Inst(branch, span), Item::Inst(slot, _)) = (listing.items[index - 1], listing.items[index]) else { continue };
+        let (Item::Inst(branch, span), Item::Inst(slot, _)) = (listing.items[index - 1], listing.items[index]) else {
+            continue;
+        };
         let Operand::Value(_, anchor, _) = branch.operand else { continue };
-        let (AnchorKind::Label(target), true) = (anchor.kind(), is_transfer(&branch) && slot == Inst { is_delayed: true, ..Inst::NOP }) else { continue };
+        let (AnchorKind::Label(target), true) =
+            (anchor.kind(), is_transfer(&branch) && slot == Inst { is_delayed: true, ..Inst::NOP })
+        else {
+            continue;
+        };
         let start = first[target.as_u32() as usize];
         if let Some(copy) = listing.items.get(start).and_then(movable) {
             let beyond = *labels_after[start].get_or_insert_with(|| listing.new_label());
             let operand = Operand::Value(Part::Whole, Anchor::label(beyond), 0);
-            listing.items[index - 1] = Item::Inst(Inst { annuls: branch.cond != Cond::ALWAYS, operand, ..branch }, span);
+            listing.items[index - 1] =
+                Item::Inst(Inst { annuls: branch.cond != Cond::ALWAYS, operand, ..branch }, span);
             listing.items[index] = delayed(copy, span);
         }
     }
-    let labelled = listing.items.iter().zip(labels_after).flat_map(|(&item, label)| std::iter::once(item).chain(label.map(Item::Label)));
+    let labelled = listing
+        .items
+        .iter()
+        .zip(labels_after)
+        .flat_map(|(&item, label)| std::iter::once(item).chain(label.map(Item::Label)));
     listing.items = labelled.collect();
 }

@@ -6,7 +6,7 @@ use ir::{Access, BinaryOp, Builder, Hint, Incoming, Predicate, Ty, UnaryOp, Valu
 use smallvec::smallvec;
 
 use super::address::{self, in_frame};
-use super::{Model, Selector, I386, X86_64, memory};
+use super::{I386, Model, Selector, X86_64, memory};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -109,7 +109,8 @@ impl Abi for X86_64 {
         let in_registers = Incoming { value: next_in_registers(builder, list, shape, &pieces), block: builder.block() };
         builder.jump(done);
         builder.enter(stack);
-        let on_stack = Incoming { value: next_on_stack(builder, (list, NEXT_ON_STACK), shape.size, shape.align), block: stack };
+        let on_stack =
+            Incoming { value: next_on_stack(builder, (list, NEXT_ON_STACK), shape.size, shape.align), block: stack };
         builder.enter(done);
         builder.phi(Ty::I64, &[in_registers, on_stack])
     }
@@ -164,7 +165,7 @@ impl Abi for I386 {
     }
 
     fn prepare_asm(&self, asm: &mut ir::Asm, label_count: usize) -> Result<(), String> {
- super::asm_rewrite::rewrite(asm)?;
+        super::asm_rewrite::rewrite(asm)?;
         codegen::check_asm::<I386>(asm, label_count)
     }
 

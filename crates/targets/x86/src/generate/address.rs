@@ -161,7 +161,13 @@ pub fn materialise(selector: &mut Selector<impl Model>, to: Reg, value: Value) {
     };
     let anchor = Anchor::symbol(symbol);
     if word(selector) == Size::Dword {
- return selector.emit(Inst::binary(Op::Mov, Size::Dword, to, Imm { value: Ty::I32.signed(offset), ..Imm::of(anchor) })); }
+        return selector.emit(Inst::binary(
+            Op::Mov,
+            Size::Dword,
+            to,
+            Imm { value: Ty::I32.signed(offset), ..Imm::of(anchor) },
+        ));
+    }
     let near = if is_direct(selector, reach) && SYMBOL_OFFSETS.contains(&offset) { offset } else { 0 };
     let base = if near == offset { to } else { selector.temporary(Ty::I64) };
     selector.emit(match selector.options.relocation {
@@ -171,7 +177,12 @@ pub fn materialise(selector: &mut Selector<impl Model>, to: Reg, value: Value) {
         Relocation::Fixed if near >= 0 => {
             Inst::binary(Op::Mov, Size::Dword, base, Imm { value: near, ..Imm::of(anchor) })
         }
-        _ => Inst::binary(Op::Lea, Size::Qword, base, Mem { disp: near as i32, ..named(selector, anchor, Modifier::None) }),
+        _ => Inst::binary(
+            Op::Lea,
+            Size::Qword,
+            base,
+            Mem { disp: near as i32, ..named(selector, anchor, Modifier::None) },
+        ),
     });
     if near != offset {
         // With `lea`, since the flags may be live.
@@ -202,13 +213,18 @@ pub fn call(selector: &mut Selector<impl Model>, callee: Value, kind: CallKind) 
         }
         _ => Inst::unary(op, size, integer::register_or_memory(selector, callee)),
     };
-    if matches!((kind, size), (CallKind::WithResultAddress(_), Size::Dword)) { inst.prefixed(CALLEE_POPS) } else { inst }
+    if matches!((kind, size), (CallKind::WithResultAddress(_), Size::Dword)) {
+        inst.prefixed(CALLEE_POPS)
+    } else {
+        inst
+    }
 }
 
 pub fn jump_through_table(selector: &mut Selector<impl Model>, index: Value) {
     let (table, index) = (Anchor::label(selector.jump_table()), selector.reg(index));
     if word(selector) == Size::Dword {
- return selector.emit(Inst::unary(Op::Jmp, Size::Dword, Mem { index, scale: 4, anchor: table, ..Mem::NONE })); }
+        return selector.emit(Inst::unary(Op::Jmp, Size::Dword, Mem { index, scale: 4, anchor: table, ..Mem::NONE }));
+    }
     let target = selector.temporary(Ty::I64);
     if selector.options.relocation == Relocation::Fixed {
         selector.emit(Inst::binary(Op::Mov, Size::Dword, target, Mem { index, scale: 4, anchor: table, ..Mem::NONE }));
@@ -226,7 +242,12 @@ pub fn thread_local(selector: &mut Selector<impl Model>, value: Value, symbol: S
     let (to, anchor) = (selector.result(value), Anchor::symbol(symbol));
     if word(selector) == Size::Dword {
         selector.emit(Inst::binary(Op::Mov, Size::Dword, to, Mem { segment: Segment::Gs, ..Mem::NONE }));
-        return selector.emit(Inst::binary(Op::Lea, Size::Dword, to, Mem { anchor, modifier: Modifier::NtpOff, ..Mem::at(to, 0) }));
+        return selector.emit(Inst::binary(
+            Op::Lea,
+            Size::Dword,
+            to,
+            Mem { anchor, modifier: Modifier::NtpOff, ..Mem::at(to, 0) },
+        ));
     }
     if selector.options.relocation == Relocation::Shared {
         let resolver = Imm { modifier: Modifier::TlsGd, ..Imm::of(Anchor::symbol(Routine::TlsGetAddr.symbol())) };

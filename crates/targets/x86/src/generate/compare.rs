@@ -85,8 +85,9 @@ fn single_condition(selector: &mut Selector<impl Model>, value: Value) -> Cond {
 pub fn select(selector: &mut Selector<impl Model>, value: Value, test: Value, yes: Value, no: Value) {
     let (size, to) = (working_size(selector.function.ty(value)), selector.result(value));
     if let Some(order) = selector.double_word_order(value) {
- let test = subtract_double_words(selector, order);
- return set(selector, to, test); }
+        let test = subtract_double_words(selector, order);
+        return set(selector, to, test);
+    }
     let is_constant = |value: Value| selector.function[value].is_floating();
     let swaps = !is_constant(no) && (is_constant(yes) || integer::commuted(selector, no, yes).0 == yes);
     let (kept, moved) = if swaps { (yes, no) } else { (no, yes) };
@@ -107,7 +108,9 @@ fn non_zero(selector: &mut Selector<impl Model>, mut value: Value) -> Test {
         ir::Inst::Compare(predicate, left, right) if selector.is_repeatable_test(value) => {
             return compare(selector, predicate, left, right);
         }
-        ir::Inst::Select(..) if let Some(order) = selector.double_word_order(value) => return subtract_double_words(selector, order),
+        ir::Inst::Select(..) if let Some(order) = selector.double_word_order(value) => {
+            return subtract_double_words(selector, order);
+        }
         ir::Inst::Binary(BinaryOp::And, _, left, right) if selector.foldable(value).is_some() => {
             return test_bits(selector, left, right);
         }
@@ -117,7 +120,8 @@ fn non_zero(selector: &mut Selector<impl Model>, mut value: Value) -> Test {
 }
 
 fn subtract_double_words(selector: &mut Selector<impl Model>, order: DoubleWordOrder) -> Test {
-    let (size, low, high) = (word(selector), selector.reg(order.left[0]), selector.temporary(selector.function.pointer));
+    let (size, low, high) =
+        (word(selector), selector.reg(order.left[0]), selector.temporary(selector.function.pointer));
     let [other_low, other_high] = order.right.map(|half| register_or_number(selector, half));
     selector.emit(Inst::binary(Op::Cmp, size, low, other_low));
     selector.move_into(high, order.left[1]);
@@ -167,7 +171,9 @@ fn test_bits(selector: &mut Selector<impl Model>, left: Value, right: Value) -> 
             Mem { disp: mem.disp + byte as i32, ..mem },
             i64::from((mask >> (8 * byte)) as i8),
         ),
-        (bits, Some(mask @ ..=0xff)) if word(selector) == Size::Qword => Inst::binary(Op::Test, Size::Byte, bits, i64::from(mask as i8)),
+        (bits, Some(mask @ ..=0xff)) if word(selector) == Size::Qword => {
+            Inst::binary(Op::Test, Size::Byte, bits, i64::from(mask as i8))
+        }
         (bits @ Source::Reg(_), Some(mask @ ..=0xffff_ffff)) => {
             Inst::binary(Op::Test, Size::Dword, bits, i64::from(mask as i32))
         }

@@ -93,10 +93,16 @@ pub fn compare(selector: &mut Selector<impl Model>, predicate: Predicate, left: 
 
 /// The instruction for a select that takes the lesser or the greater of what it compares.
 pub fn extreme(function: &Function, select: Value) -> Option<Op> {
-    let (ir::Inst::Select(test, yes, no), ty @ (Ty::F32 | Ty::F64)) = (function[select], function.ty(select)) else { return None };
+    let (ir::Inst::Select(test, yes, no), ty @ (Ty::F32 | Ty::F64)) = (function[select], function.ty(select)) else {
+        return None;
+    };
     match function[test] {
-        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (yes, no) => Some(by_precision(ty, Op::Minss, Op::Minsd)),
-        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (no, yes) => Some(by_precision(ty, Op::Maxss, Op::Maxsd)),
+        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (yes, no) => {
+            Some(by_precision(ty, Op::Minss, Op::Minsd))
+        }
+        ir::Inst::Compare(Predicate::FloatLt, less, more) if (less, more) == (no, yes) => {
+            Some(by_precision(ty, Op::Maxss, Op::Maxsd))
+        }
         _ => None,
     }
 }

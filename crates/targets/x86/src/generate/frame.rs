@@ -31,7 +31,9 @@ impl<'a> Writer<'a> {
     fn pushed(&self) -> impl DoubleEndedIterator<Item = (Reg, i32)> + use<'a> {
         let (needs, bytes) = (&self.frame.needs, self.bytes());
         let first = usize::from(!needs.uses_frame_pointer);
-        (first..=needs.saved.len()).map(move |index| (index.checked_sub(1).map_or(RBP, |index| needs.saved[index]), bytes * (2 + index - first) as i32))
+        (first..=needs.saved.len()).map(move |index| {
+            (index.checked_sub(1).map_or(RBP, |index| needs.saved[index]), bytes * (2 + index - first) as i32)
+        })
     }
 
     fn note(&mut self, cfi: Cfi) {

@@ -39,7 +39,7 @@ pub fn register_named(name: &str) -> Option<Reg> {
 }
 
 pub fn write_operand(carrier: &Inst, modifier: Option<char>, target: X86, out: &mut Vec<Piece>) {
- let is_intel = target.syntax == Syntax::Intel;
+    let is_intel = target.syntax == Syntax::Intel;
     let size = match modifier {
         Some('b' | 'h') => Size::Byte,
         Some('w') => Size::Word,
@@ -69,7 +69,7 @@ pub fn write_operand(carrier: &Inst, modifier: Option<char>, target: X86, out: &
             let Imm { value, anchor, .. } = carrier.imm;
             let is_bare = is_intel || matches!(modifier, Some('a' | 'c' | 'n' | 'p' | 'P'));
             out.extend((!is_bare).then(|| Piece::Text("$".into())));
-return out.extend(Piece::sum(anchor, if modifier == Some('n') { value.wrapping_neg() } else { value }));
+            return out.extend(Piece::sum(anchor, if modifier == Some('n') { value.wrapping_neg() } else { value }));
         }
     };
     if let Some(address) = address {

@@ -222,7 +222,8 @@ fn with_carry(selector: &mut Selector<impl Model>, to: Reg, op: BinaryOp, value:
         Some(ir::Inst::Binary(first, _, one, other)) if first == op => (one, source(selector, other)),
         _ => (value, Source::Number(0)),
     };
-    let (compared, left, right) = (size_of_type(selector.function.ty(left)), selector.reg(left), register_or_number(selector, right));
+    let (compared, left, right) =
+        (size_of_type(selector.function.ty(left)), selector.reg(left), register_or_number(selector, right));
     selector.emit(Inst::binary(Op::Cmp, compared, left, right));
     selector.move_into(to, value);
     let size = working_size(selector.function.ty(value));

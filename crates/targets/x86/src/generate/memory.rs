@@ -41,7 +41,9 @@ pub fn store_at(selector: &mut Selector<impl Model>, to: Mem, value: Value) {
             x87::push(selector, value);
             Inst::unary(Op::Fstp, Size::Tbyte, to)
         }
-        ir::Inst::Const(bits) if i32::try_from(bits).is_ok() && size_of_type(ty) <= word(selector) => Inst::binary(Op::Mov, size_of_type(ty), to, bits),
+        ir::Inst::Const(bits) if i32::try_from(bits).is_ok() && size_of_type(ty) <= word(selector) => {
+            Inst::binary(Op::Mov, size_of_type(ty), to, bits)
+        }
         ir::Inst::Unary(UnaryOp::Bitcast, bits) if ty.bytes() <= 8 => {
             store_register(to, selector.reg(bits), selector.function.ty(bits))
         }
@@ -81,7 +83,11 @@ pub fn copy_to_stack(selector: &mut Selector<impl Model>, offset: i32, address: 
     let from = address::of(selector, address, 0);
     let mut done = 0;
     while done < size {
-        let ty = if size - done >= 16 { Ty::I8x16 } else { Ty::int(1 << (size - done).ilog2()).min(selector.function.pointer) };
+        let ty = if size - done >= 16 {
+            Ty::I8x16
+        } else {
+            Ty::int(1 << (size - done).ilog2()).min(selector.function.pointer)
+        };
         let piece = selector.temporary(ty);
         selector.emit(load(piece, Mem { disp: from.disp + done as i32, ..from }, ty));
         selector.emit(store_register(Mem::at(RSP, offset + done as i32), piece, ty));

@@ -15,7 +15,10 @@ mod x87;
 
 use asm::{Anchor, Item, Label, Piece, Reg, Role};
 use base::Span;
-use codegen::{Aggregates, CallKind, Capabilities, Class, Constraint, Convention, FloatsInWords, Frame, FrameNeeds, FrameSlot, Header, Node, Options, Registers, Selector, Target, Units};
+use codegen::{
+    Aggregates, CallKind, Capabilities, Class, Constraint, Convention, FloatsInWords, Frame, FrameNeeds, FrameSlot,
+    Header, Node, Options, Registers, Selector, Target, Units,
+};
 use ir::{Ty, Value};
 
 use crate::inst::*;
@@ -378,6 +381,11 @@ impl<const LONG: bool> Target for SystemV<LONG> {
 
     fn write_asm_operand(carrier: &Inst, modifier: Option<char>, options: &Options, out: &mut Vec<Piece>) {
         let syntax = if options.alternate_syntax { Syntax::Intel } else { Syntax::Att };
- inline_asm::write_operand(carrier, modifier, X86::new(if LONG { Mode::Bits64 } else { Mode::Bits32 }, syntax), out);
+        inline_asm::write_operand(
+            carrier,
+            modifier,
+            X86::new(if LONG { Mode::Bits64 } else { Mode::Bits32 }, syntax),
+            out,
+        );
     }
 }

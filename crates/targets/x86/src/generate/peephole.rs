@@ -27,7 +27,8 @@ pub fn run(nodes: &mut [Node<Inst>]) {
                 flags = if reads_result && flags != Flags::All { Flags::Result } else { Flags::All };
             }
             Op::Adc | Op::Sbb => flags = Flags::All,
-            Op::Test if flags == Flags::Result && previous.as_deref().is_some_and(|before| sets_flags_for(before, inst)) =>
+            Op::Test
+                if flags == Flags::Result && previous.as_deref().is_some_and(|before| sets_flags_for(before, inst)) =>
             {
                 rest[0].operation = Operation::Nothing;
             }

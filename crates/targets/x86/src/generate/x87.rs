@@ -31,7 +31,8 @@ pub fn give(selector: &mut Selector<impl Model>, value: Value) {
 
 /// Takes a result of any floating type from the stack.
 pub fn take(selector: &mut Selector<impl Model>, value: Option<Value>) {
-    let Some((narrow, ty)) = value.map(|value| (value, selector.function.ty(value))).filter(|&(_, ty)| ty != Ty::F80) else {
+    let Some((narrow, ty)) = value.map(|value| (value, selector.function.ty(value))).filter(|&(_, ty)| ty != Ty::F80)
+    else {
         return pop(selector, value);
     };
     let to = selector.result(narrow);
