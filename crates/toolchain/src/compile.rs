@@ -95,7 +95,7 @@ fn report_remarks(context: &mut Context, journal: Journal, options: &Options) {
 fn shown<M: Machine>(source: &mut Preprocessor, view: View, options: &Options, cores: &Cores) -> Option<String> {
     let shown = match view {
         View::Tokens => return Some(show::tokens(source)),
-        View::Tree => return Some(String::new()),
+        View::Tree => return Some(front::show::tree(source)),
         View::Ir | View::Passes => show::ir(read_whole::<M>(source)?, view, options, cores),
     };
     let (text, journal) = shown.map_err(|reason| source.context.report(Diagnostic::error(Span::NONE, reason))).ok()?;

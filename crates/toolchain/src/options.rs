@@ -37,6 +37,8 @@ pub struct Code {
     pub intel_syntax: bool,
     /// `-fverbose-asm`.
     pub verbose_assembly: bool,
+    /// `-fno-delayed-branch`.
+    pub leaves_delay_slots: bool,
     pub function_sections: bool,
     pub data_sections: bool,
     /// `-fchecking`: the compiler verifies its own work.
@@ -70,6 +72,7 @@ impl Options {
             omit_frame_pointer: code.omit_frame_pointer.unwrap_or(optimise),
             relocation: code.relocation,
             alternate_syntax: code.intel_syntax,
+            leaves_delay_slots: code.leaves_delay_slots,
             check: code.check,
             ..codegen::Options::default()
         }

@@ -25,6 +25,8 @@ macro_rules! machines {
 machines! {
     x86::X86_64 = x86::generate::SystemV::<true>, x86::X86;
     x86::I386 = x86::generate::SystemV::<false>, x86::X86;
+    arm::generate::Aapcs = arm::generate::Aapcs, arm::Arm;
+    sparc::generate::SystemV = sparc::generate::SystemV, sparc::Sparc;
 }
 
 /// Work that is written once for all machines.
@@ -39,6 +41,8 @@ pub(crate) fn dispatch<W: ForMachine>(options: &Options, work: W) -> W::Output {
     match options.target {
         Target::X86_64 => work.run::<x86::X86_64>(x86::X86::new(x86::Mode::Bits64, syntax)),
         Target::I386 => work.run::<x86::I386>(x86::X86::new(x86::Mode::Bits32, syntax)),
+        Target::Arm => work.run::<arm::generate::Aapcs>(arm::Arm),
+        Target::Sparc => work.run::<sparc::generate::SystemV>(sparc::Sparc),
     }
 }
 
@@ -47,6 +51,8 @@ pub enum Target {
     #[default]
     X86_64,
     I386,
+    Arm,
+    Sparc,
 }
 
 /// What the toolchain needs to know of a target and its system, beyond what the target's crate says.
@@ -161,6 +167,44 @@ const I386: Facts = Facts {
     library_dirs: &[],
 };
 
+const ARM: Facts = Facts {
+    triple: "arm-linux-gnueabihf",
+    layout: DataLayout { char_is_signed: false, wchar_is_signed: false, ..DataLayout::ILP32 },
+    macros: &[
+        ("__arm__", "1"),
+        ("__ARMEL__", "1"),
+        ("__ARM_32BIT_STATE", "1"),
+        ("__ARM_ARCH", "7"),
+        ("__ARM_ARCH_7A__", "1"),
+        ("__ARM_ARCH_ISA_ARM", "1"),
+        ("__ARM_ARCH_PROFILE", "65"),
+        ("__ARM_EABI__", "1"),
+        ("__ARM_FEATURE_UNALIGNED", "1"),
+        ("__ARM_FP", "12"),
+        ("__ARM_PCS_VFP", "1"),
+        ("__VFP_FP__", "1"),
+    ],
+    ..I386
+};
+
+const SPARC: Facts = Facts {
+    triple: "sparc-linux-gnu",
+    layout: DataLayout {
+        big_endian: true,
+        long_double: Scalar { size: 16, align: 8 },
+        long_double_format: FloatFormat::Quad,
+        ..DataLayout::ILP32
+    },
+    macros: &[
+        ("__sparc__", "1"),
+        ("__sparc", "1"),
+        ("sparc", "1"),
+        ("__sparc_v8__", "1"),
+        ("__LONG_DOUBLE_128__", "1"),
+    ],
+    ..I386
+};
+
 impl Target {
     /// Takes a machine's name or a whole triple.
     pub fn named(name: &str) -> Option<Target> {
@@ -169,6 +213,8 @@ impl Target {
             _ if !system.contains("linux") => None,
             "x86-64" | "x86_64" | "amd64" => Some(Target::X86_64),
             "i386" | "i486" | "i586" | "i686" => Some(Target::I386),
+            "arm" | "armv7" | "armv7a" | "armv7l" if !system.ends_with("eabi") => Some(Target::Arm),
+            "sparc" | "sparcv8" => Some(Target::Sparc),
             _ => None,
         }
     }
@@ -186,6 +232,8 @@ impl Target {
         match self {
             Target::X86_64 => &X86_64,
             Target::I386 => &I386,
+            Target::Arm => &ARM,
+            Target::Sparc => &SPARC,
         }
     }
 }

@@ -290,6 +290,7 @@ impl Parser {
             "pic" | "PIC" => code.relocation = Relocation::Shared,
             "pie" | "PIE" => code.relocation = Relocation::Executable,
             "omit-frame-pointer" => code.omit_frame_pointer = Some(on),
+            "delayed-branch" => code.leaves_delay_slots = !on,
             "verbose-asm" => code.verbose_assembly = on,
             "function-sections" => code.function_sections = on,
             "data-sections" => code.data_sections = on,

@@ -18,7 +18,8 @@ use crate::{Aggregates, Capabilities, Convention, FloatsInWords, Options, Target
 /// What a function turned out to contain.
 #[derive(Default)]
 struct Found {
-    wide: bool,
+    /// One bit for each type.
+    types: u16,
     phis: Vec<Block>,
     replaced: bool,
     returns_twice: bool,
@@ -61,12 +62,15 @@ pub fn run<T: Target>(function: &mut Function, options: &Options, cfg: &mut Cfg)
     }
     if convention.floats_in_words != FloatsInWords::Never || convention.aggregates != Aggregates::Copied {
         passing::adapt(function, convention, &can, options);
-        found.wide = true;
+        found.types |= 1 << Ty::I64 as u16;
     }
     memory::align_slots(function, convention.stack_align);
-    if found.wide || function.has_constants_of(Ty::int(2 * can.word.bytes())) {
-        cfg.compute(function);
-        wide::split(function, cfg, &can);
+    for (wide, half) in [(Ty::I128, Ty::I64), (Ty::I64, Ty::I32)] {
+        if wide > can.word && (found.types >> wide as u16 & 1 != 0 || function.has_constants_of(wide)) {
+            cfg.compute(function);
+            wide::split(function, cfg, half, can.big_endian);
+            found.types |= 1 << half as u16;
+        }
     }
     cfg.compute(function);
     // After a second return from `setjmp`, only a value with a slot of its own is what it was.
@@ -90,7 +94,7 @@ impl Found {
         let (mut previous, mut next) = (None, function.first(block));
         while let Some(value) = next {
             let ty = function.ty(value);
-            self.wide |= ty.is_int() && ty > can.word;
+            self.types |= 1 << ty as u16;
             let is_plain = match function[value] {
                 Inst::Load { .. } | Inst::Store { .. } => can.ignores_alignment && can.atomic_types.contains(&Ty::I64),
                 Inst::Binary(op, ..) => ty <= can.word && op < ir::BinaryOp::SignedDiv,

@@ -6,7 +6,6 @@ use ir::{
 };
 
 use super::memory::{scratch_access, spilled};
-use crate::Capabilities;
 
 #[derive(Clone, Copy)]
 struct Halves {
@@ -21,9 +20,9 @@ struct Splitter {
     halves: Vec<Option<Halves>>,
 }
 
-pub fn split(function: &mut Function, cfg: &Cfg, can: &Capabilities) {
-    let (word, wide) = (can.word, Ty::int(can.word.bytes() * 2));
-    let mut splitter = Splitter { word, wide, big_endian: can.big_endian, halves: vec![None; function.value_count()] };
+pub fn split(function: &mut Function, cfg: &Cfg, word: Ty, big_endian: bool) {
+    let wide = Ty::int(word.bytes() * 2);
+    let mut splitter = Splitter { word, wide, big_endian, halves: vec![None; function.value_count()] };
     function.layout.retain(|&block| cfg.is_reachable(block));
     function.results =
         function.results.iter().flat_map(|&ty| if ty == wide { vec![word; 2] } else { vec![ty] }).collect();

@@ -63,7 +63,11 @@ impl Allowed {
 }
 
 fn register<T: Target>(name: &str) -> Result<Reg, String> {
-    T::register_named(name.trim_start_matches('%')).ok_or_else(|| format!("unknown register name '{name}' in asm"))
+    let [integers, floats] = T::REGISTERS.bank_units;
+    let exists = |&reg: &Reg| T::REGISTERS.units_of(reg) & !(integers | floats) == 0;
+    T::register_named(name.trim_start_matches('%'))
+        .filter(exists)
+        .ok_or_else(|| format!("unknown register name '{name}' in asm"))
 }
 
 fn clobbered<T: Target>(asm: &Asm) -> Result<Units, String> {
