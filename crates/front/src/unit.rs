@@ -103,6 +103,15 @@ pub struct Format {
     pub first: u16,
 }
 
+/// The rules that a function's `optimize` attribute lifts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Relaxed {
+    /// Objects may be accessed through any type.
+    pub aliasing: bool,
+    /// Signed arithmetic wraps around.
+    pub overflow: bool,
+}
+
 /// What few entities have.
 #[derive(Clone, Debug, Default)]
 pub struct Details {
@@ -115,6 +124,7 @@ pub struct Details {
     pub constructor: Option<Option<u16>>,
     pub destructor: Option<Option<u16>>,
     pub format: Option<Format>,
+    pub relaxed: Relaxed,
     /// The text of a `deprecated` attribute.
     pub deprecation: Option<Name>,
     /// The text of an `error` attribute: a call that is not optimised away is an error.

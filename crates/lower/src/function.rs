@@ -68,6 +68,8 @@ pub struct Lowerer<'l, 'a> {
     pub pointer: Ty,
     /// Whether accesses get alias classes.
     pub aliases_by_type: bool,
+    /// Whether signed arithmetic wraps around.
+    pub wraps: bool,
     pub delivery: Delivery,
     pub guard: Option<Guard>,
     pub break_to: Exit,
@@ -94,7 +96,7 @@ pub fn lower(
     if role == Role::Definition {
         module.describe(context, unit, source.entity, symbol);
     }
-    let (types, language) = (&unit.types, context.language);
+    let (types, language, relaxed) = (&unit.types, context.language, unit.details(source.entity).relaxed);
     let pointer = Ty::int(types.layout.pointer.size.into());
     scratch.builder.start(symbol, source.span, pointer);
     ir::refill(&mut scratch.locals, body.locals.len(), None);
@@ -110,7 +112,8 @@ pub fn lower(
         abi,
         scratch,
         pointer,
-        aliases_by_type: language.optimization > 0 && language.strict_aliasing,
+        aliases_by_type: language.optimization > 0 && language.strict_aliasing && !relaxed.aliasing,
+        wraps: language.wrapping_overflow || relaxed.overflow,
         delivery: Delivery::Direct,
         guard: None,
         break_to: None,

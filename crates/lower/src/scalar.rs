@@ -297,7 +297,7 @@ impl Lowerer<'_, '_> {
         if value_ty < Ty::I32 || class.contains(Class::BIT_PRECISE) {
             return self.narrow_arithmetic(op, left, right, ty);
         }
-        let assumes = may_assume && (op.is_division() || !self.module.language.wrapping_overflow);
+        let assumes = may_assume && (op.is_division() || !self.wraps);
         self.builder().push(Inst::Binary(op, if assumes { Wrap::Never } else { Wrap::Around }, left, right), value_ty)
     }
 

@@ -12,6 +12,6 @@ void p2(void)
 {
     static int kept[n]; // error: isn't constant
     extern int (*linked)[n]; // error: has linkage
-    struct { int x; int member[n]; } s; // error: cannot have a variably modified type
+    struct { int x; int member[n]; } s; // warning: to have a variably modified type
     int star[*]; // error: allowed only in a function prototype
 }

@@ -8,6 +8,7 @@ int f(int n, unsigned u, unsigned char byte, char c, enum colour colour, const c
     if (n < u) n++; // warning: different signedness: 'int' and 'unsigned int'
     if (byte < u || (n & 3) < u || 5 < u) n++;
     if (n & 1 == 0) n++; // warning: suggest parentheses around the comparison in the operand of '&'
+    n += (int)(n + 1) << (table + 1 - table);
     if (0 < n < 9) n++; // warning: suggest parentheses around the comparison in the operand of '<'
     if (s == "yes") n++; // warning: comparison with a string literal
     if (n); // warning: empty body

@@ -23,6 +23,8 @@ __attribute__((constructor(200))) static void late(void) { puts("late"); }
 __attribute__((constructor(101))) static void early(void) { puts("early"); }
 __attribute__((destructor)) static void last(void) { puts("last"); }
 extern inline __attribute__((always_inline, gnu_inline)) int nowhere_else(int n) { return n * 3; }
+__attribute__((optimize("wrapv"), noinline)) static int is_largest(int n) { return n + 1 < n; }
+__attribute__((optimize("-fno-strict-aliasing"), noinline)) static int punned(int *n, float *x) { *n = 1; *x = 0; return *n; }
 static int is_set(either pointer) { return pointer.number != NULL; }
 
 int main(void)
@@ -37,5 +39,6 @@ int main(void)
         sum += *p;
     printf("%d %d %d %d\n", other_name(1), absent ? absent() : -1, also_absent ? 1 : 0, renamed(-4));
     printf("%d %d %d %d\n", sum, nowhere_else(2), is_set(bytes), is_set(NULL));
+    printf("%d %d\n", is_largest(INT32_MAX), punned(&sum, (float *)&sum));
     return 0;
 }

@@ -14,6 +14,8 @@ pub enum FloatBuiltin {
     Constant(Special, Type),
     Magnitude(Type),
     CopySign(Type),
+    /// To an `int` power.
+    Power(Type),
     Part(Part, Type),
     Conjugate(Type),
     Test(Test),
@@ -56,6 +58,7 @@ impl FloatBuiltin {
                 ("nans", _) => FloatBuiltin::Constant(Special::SignalingNan, ty),
                 ("fabs", _) => FloatBuiltin::Magnitude(ty),
                 ("copysign", _) => FloatBuiltin::CopySign(ty),
+                ("powi", "" | "f" | "l") => FloatBuiltin::Power(ty),
                 ("creal", _) => FloatBuiltin::Part(Part::Real, ty),
                 ("cimag", _) => FloatBuiltin::Part(Part::Imaginary, ty),
                 ("conj", _) => FloatBuiltin::Conjugate(ty),
@@ -105,6 +108,11 @@ impl Checker<'_, '_> {
                     FloatBuiltin::Part(part, _) => self.complex_part(part, value, span)?,
                     _ => self.complex_unary(UnaryOp::Complement, value, span),
                 }
+            }
+            FloatBuiltin::Power(ty) => {
+                self.exactly::<2>(call)?;
+                let arguments = [self.argument(call, 0, ty)?, self.argument(call, 1, Type::INT)?];
+                self.call_routine(&format!("__powi{}f2", self.mode_letter(ty)), ty, &arguments, span)
             }
             FloatBuiltin::Test(test) => {
                 let value = self.exactly::<1>(call).and_then(|_| self.generic_argument(call, 0, Class::FLOAT))?;

@@ -5,6 +5,7 @@
 //! `.` for further arguments, `!` if it never returns, and `%` or `$` if its last fixed parameter is a `printf` or
 //! `scanf` format. See [`Checker::type_for_letter`].
 
+use base::layout::FloatFormat;
 use base::{Name, Span};
 
 use crate::check::Checker;
@@ -89,7 +90,7 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("time.h", "time_t clock_t CLOCKS_PER_SEC"),
     ("setjmp.h", "jmp_buf setjmp longjmp"),
     ("signal.h", "signal SIGINT SIGTERM sig_atomic_t"),
-    ("unistd.h", "ssize_t pid_t read write close fork pipe sleep usleep getpid execvp unlink"),
+    ("unistd.h", "ssize_t pid_t read write close fork pipe sleep usleep getpid execvp unlink _exit"),
 ];
 
 #[derive(Clone, Copy)]
@@ -190,6 +191,16 @@ impl Checker<'_, '_> {
             entity
         });
         self.reference(entity, span)
+    }
+
+    /// The letter by which the runtime's helpers are named for a floating type.
+    pub fn mode_letter(&self, ty: Type) -> char {
+        match self.types().float_format(ty) {
+            FloatFormat::Single => 's',
+            FloatFormat::Double => 'd',
+            FloatFormat::X87 => 'x',
+            FloatFormat::Quad => 't',
+        }
     }
 
     /// Calls a helper of the runtime whose parameters have the types of the `arguments`.

@@ -40,6 +40,9 @@ pub enum Builtin {
     Frame(Intrinsic),
     /// Takes nothing and does not return.
     Halt(Intrinsic),
+    File,
+    Function,
+    Line,
     LongJump,
     ObjectSize,
     OffsetOf,
@@ -65,6 +68,9 @@ const CACHED: u16 = 1 << 15;
 fn classify(name: &str) -> Option<Builtin> {
     let Some(name) = name.strip_prefix("__builtin_") else { return AtomicBuiltin::named(name).map(Builtin::Atomic) };
     Some(match name {
+        "FILE" => Builtin::File,
+        "FUNCTION" => Builtin::Function,
+        "LINE" => Builtin::Line,
         "alloca" => Builtin::Alloca,
         "alloca_with_align" => Builtin::AllocaWithAlign,
         "assume_aligned" => Builtin::AssumeAligned,
@@ -206,11 +212,24 @@ impl Checker<'_, '_> {
             Builtin::ProcessorInit | Builtin::ProcessorIs | Builtin::ProcessorSupports => {
                 self.processor_builtin(builtin, call)
             }
+            Builtin::File | Builtin::Function | Builtin::Line => self.source_position(builtin, call),
             Builtin::Shuffle => self.shuffle(call),
             Builtin::ShuffleVector => self.shuffle_vector(call),
             Builtin::StringLength => self.string_length(call),
             _ => self.variadic_builtin(builtin, call),
         }
+    }
+
+    fn source_position(&mut self, builtin: Builtin, call: Call) -> Result<Expr> {
+        self.exactly::<0>(call)?;
+        let location = self.source.context.sources.locate(call.span);
+        let (path, line) = location.map_or((String::new(), 0), |location| (location.path.to_owned(), location.line));
+        let text = match builtin {
+            Builtin::Line => return Ok(self.int(line.into(), Type::INT, call.span)),
+            Builtin::File => self.constant_string(&path, call.span),
+            _ => self.function_name(call.span),
+        };
+        self.value(text)
     }
 
     fn alloca(&mut self, builtin: Builtin, call: Call) -> Result<Expr> {
@@ -386,7 +405,7 @@ impl Checker<'_, '_> {
     /// C17 7.16.1.1.
     pub fn va_arg(&mut self, list: Expr, ty: Type, span: Span) -> Result<Expr> {
         let (list, ty) = (self.va_list_address(list)?, ty.unqualified());
-        if !self.types().is(ty, Class::COMPLETE) || self.types().is(ty, Class::ARRAY) {
+        if !self.types().is(ty, Class::COMPLETE) || self.types().is(ty, Class::ARRAY | Class::VARIABLE_SIZE) {
             return Err(self.error(span, ("'va_arg' cannot read a value of type {}", ty)));
         }
         let promoted = self.types().promote_argument(ty);

@@ -7,7 +7,7 @@ use super::Checker;
 use super::scope::Meaning;
 use crate::builtin::library;
 use crate::tree::{BinaryOp, Expr, ExprKind, Local, LocalFlags, Node, NodeFlags};
-use crate::types::{Class, Kind, Length, MemberId, Type};
+use crate::types::{Class, Kind, Length, MemberId, Qualifiers, Type};
 use crate::unit::{Entity, Traits};
 use crate::{Result, Stop};
 
@@ -83,9 +83,12 @@ impl Checker<'_, '_> {
     pub fn member(&mut self, record: Expr, name: Name, span: Span) -> Result<Expr> {
         let mut expr = record;
         loop {
-            let Some((id, _)) = self.types().find_member(self[expr].ty, name) else {
+            let Some((id, position)) = self.types().find_member(self[expr].ty, name) else {
                 return Err(self.no_such_member(expr, name, span));
             };
+            if self[expr].is(Class::VARIABLE_SIZE) {
+                expr = self.shifted_record(expr, position, span)?;
+            }
             expr = self.build_member(expr, id, span);
             if self.types().member(id).name.is_some() {
                 return Ok(expr);
@@ -98,7 +101,7 @@ impl Checker<'_, '_> {
         let (member, outer) = (self.types().member(id), &self[record]);
         let mut flags = outer.flags & (NodeFlags::LVALUE | NodeFlags::NAMED_CONSTANT);
         flags.set(NodeFlags::BIT_FIELD, member.bits.is_some());
-        let inherited = outer.ty.without(crate::types::Qualifiers::ATOMIC).qualifiers();
+        let inherited = outer.ty.without(Qualifiers::ATOMIC).qualifiers();
         self.node_with(ExprKind::Member(record, id), member.ty.with(inherited), flags, span)
     }
 
@@ -267,11 +270,12 @@ impl Checker<'_, '_> {
             let is_variable = self.types().is(ty, Class::VARIABLE_SIZE);
             let factor = match self.types().kind(ty) {
                 Kind::Array(Length::Variable(Some(local))) => self.lvalue(ExprKind::Local(local), size_t, span),
+                Kind::Record(_) if is_variable => self.lvalue(ExprKind::Local(self.variable_layouts[&self.types().main(ty)].size), size_t, span),
                 Kind::Array(Length::Fixed(length)) if is_variable => self.size_constant(length, span),
                 _ => self.size_constant(self.types().size(ty), span),
             };
             let size = product.map_or(factor, |product| self.build_binary(BinaryOp::Multiply, product, factor, span));
-            if !is_variable {
+            if !is_variable || !self.types().is(ty, Class::ARRAY) {
                 return size;
             }
             (product, ty) = (Some(size), self.types().inner(ty));
@@ -303,10 +307,14 @@ impl Checker<'_, '_> {
             self.tolerate(Warning::Other, span, "'__func__' is not defined outside of a function");
         }
         let name = self.function.entity.map_or(Name::EMPTY, |entity| self.unit.entities[entity].name);
-        let text = self.source.context.names.bytes(name);
-        let string = self.unit.add_string(1, |bytes| bytes.extend_from_slice(text));
-        let element = Type::CHAR.with(crate::types::Qualifiers::CONST);
-        let ty = self.unit.types.array_of(element, Length::Fixed(text.len() as u64 + 1));
+        let text = self.text(name).to_owned();
+        self.constant_string(&text, span)
+    }
+
+    /// An array of `const char`.
+    pub fn constant_string(&mut self, text: &str, span: Span) -> Expr {
+        let string = self.unit.add_string(1, |bytes| bytes.extend_from_slice(text.as_bytes()));
+        let ty = self.unit.types.array_of(Type::CHAR.with(Qualifiers::CONST), Length::Fixed(text.len() as u64 + 1));
         self.lvalue(ExprKind::String(string), ty, span)
     }
 }

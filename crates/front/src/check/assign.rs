@@ -192,7 +192,10 @@ impl Checker<'_, '_> {
     #[inline]
     pub fn assign(&mut self, target: Expr, value: Expr, span: Span) -> Result<Expr> {
         self.check_modifiable(target, "assignment", span)?;
-        let Node { ty, flags, .. } = self[target];
+        let Node { ty, flags, class, .. } = self[target];
+        if class.contains(Class::VARIABLE_SIZE) {
+            return self.assign_variable_record(target, value, span);
+        }
         let value = self.convert_for(Purpose::Assignment, value, ty)?;
         Ok(self.node_with(ExprKind::Assign(target, value), ty.unqualified(), flags & NodeFlags::BIT_FIELD, span))
     }

@@ -10,7 +10,7 @@ use super::Checker;
 use crate::Result;
 use crate::tree::Expr;
 use crate::types::{Class, Kind, Type};
-use crate::unit::{AliasKind, Entity, Format, FormatStyle, Traits};
+use crate::unit::{AliasKind, Entity, Format, FormatStyle, Relaxed, Traits};
 
 /// The largest alignment that ELF objects are sure to honour.
 const MAX_ALIGNMENT: i128 = 1 << 28;
@@ -33,6 +33,7 @@ pub enum Attribute {
     Destructor,
     Format,
     Mode,
+    Optimize,
     Section,
     VectorSize,
     Visibility,
@@ -71,6 +72,7 @@ const MEANINGFUL: &[(&str, Attribute)] = &[
     ("nocommon", Attribute::Flag(Traits::NO_COMMON)),
     ("noinline", Attribute::Flag(Traits::NO_INLINE)),
     ("noipa", Attribute::Flag(Traits::NO_INLINE)),
+    ("optimize", Attribute::Optimize),
     ("packed", Attribute::Flag(Traits::PACKED)),
     ("retain", Attribute::Flag(Traits::KEEP)),
     ("returns_twice", Attribute::Flag(Traits::RETURNS_TWICE)),
@@ -89,7 +91,7 @@ const HINTS: &str = "nothrow leaf nonnull access alloc_size alloc_align artifici
     counted_by designated_init externally_visible fd_arg fd_arg_read fd_arg_write flatten format_arg gcc_struct hot \
     no_address_safety_analysis no_icf no_instrument_function no_profile_instrument_function no_reorder no_sanitize \
     no_sanitize_address no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack \
-    no_stack_protector noclone nocf_check nonstring noplt null_terminated_string_arg optimize reproducible \
+    no_stack_protector noclone nocf_check nonstring noplt null_terminated_string_arg reproducible \
     returns_nonnull sentinel simd sysv_abi target tls_model uninitialized unsequenced warn_if_not_aligned \
     warn_unused warning";
 
@@ -142,6 +144,8 @@ pub enum Valued {
     Destructor(Option<u16>),
     Format(Format),
     Mode(Name),
+    /// The parts of `optimize` that change what a function means.
+    Relaxed(Relaxed),
     Section(Name),
     VectorSize(u64),
     Visibility(Visibility),
@@ -233,6 +237,12 @@ impl Checker<'_, '_> {
                 Valued::Format(Format { style, string: position(string)?, first: position(first)? })
             }
             (Attribute::Mode, &[Word(mode)]) => Valued::Mode(mode),
+            (Attribute::Optimize, _) => {
+                let texts = arguments.iter().filter_map(|argument| if let &Expr(text) = argument { self.literal_text(text) } else { None });
+                let options: Vec<&[u8]> = texts.flat_map(|text| text.split(|&byte| byte == b',')).map(|option| option.strip_prefix(b"-f").unwrap_or(option)).collect();
+                let has = |wanted: &str| options.contains(&wanted.as_bytes());
+                Valued::Relaxed(Relaxed { aliasing: has("no-strict-aliasing") || has("O0") || has("-O0"), overflow: has("wrapv") || has("no-strict-overflow") })
+            }
             (Attribute::Section, &[Expr(section)]) => Valued::Section(self.text_argument(section)?),
             (Attribute::VectorSize, &[Expr(size)]) => {
                 Valued::VectorSize(self.integer_constant(size, "the size of a vector")? as u64)
@@ -410,6 +420,10 @@ impl Checker<'_, '_> {
                 Valued::Deprecation(text) => details.deprecation = Some(text),
                 Valued::Destructor(priority) => details.destructor = Some(priority),
                 Valued::Format(format) => details.format = Some(format),
+                Valued::Relaxed(relaxed) => {
+ details.relaxed.aliasing |= relaxed.aliasing;
+ details.relaxed.overflow |= relaxed.overflow;
+ }
                 Valued::Section(section) => details.section = Some(section),
                 Valued::Visibility(visibility) => details.visibility = Some(visibility),
                 Valued::Aligned(_) | Valued::Alignas(_) | Valued::Mode(_) | Valued::VectorSize(_) => {}

@@ -1,7 +1,6 @@
 //! Complex arithmetic, spelled out on the real and imaginary parts so that later stages need not know it.
 
 use base::Span;
-use base::layout::FloatFormat;
 
 use super::Checker;
 use crate::Result;
@@ -170,12 +169,7 @@ impl Checker<'_, '_> {
 
     fn complex_routine(&mut self, op: BinaryOp, parts: [Expr; 4], span: Span) -> Expr {
         let part_type = self[parts[0]].ty.unqualified();
-        let mode = match self.types().float_format(part_type) {
-            FloatFormat::Single => 's',
-            FloatFormat::Double => 'd',
-            FloatFormat::X87 => 'x',
-            FloatFormat::Quad => 't',
-        };
+        let mode = self.mode_letter(part_type);
         let name = format!("__{}{mode}c3", if op == BinaryOp::Multiply { "mul" } else { "div" });
         let result = self.unit.types.complex_of(part_type);
         self.call_routine(&name, result, &parts, span)

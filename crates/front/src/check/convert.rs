@@ -12,7 +12,7 @@ impl Checker<'_, '_> {
     #[inline(always)]
     pub fn value(&mut self, expr: Expr) -> Result<Expr> {
         let node = &self[expr];
-        let is_plain = node.class & (Class::COMPLETE | Class::ARRAY) == Class::COMPLETE;
+        let is_plain = node.class & (Class::COMPLETE | Class::ARRAY | Class::VARIABLE_SIZE) == Class::COMPLETE;
         if is_plain && !node.has(NodeFlags::NAMED_CONSTANT) { Ok(expr) } else { self.unusual_value(expr) }
     }
 
@@ -28,6 +28,8 @@ impl Checker<'_, '_> {
             Err(self.error(span, "void value not ignored as it ought to be"))
         } else if !class.contains(Class::COMPLETE) {
             Err(self.incomplete(span, "invalid use of", ty))
+        } else if class.contains(Class::VARIABLE_SIZE) {
+            Err(self.unsupported(span, "using a structure of variable size as a value"))
         } else {
             Ok(self.refold(expr))
         }

@@ -104,13 +104,18 @@ impl Checker<'_, '_> {
                 return Err(self.error(span, ("storage size of {} isn't constant", name)));
             }
         }
+        self.emit_lengths(ty, span);
+        Ok(())
+    }
+
+    /// Evaluates the lengths in the declaration of something of type `ty`.
+    pub fn emit_lengths(&mut self, ty: Type, span: Span) {
         if let Some(lengths) = self.take_pending_lengths(self.function.length_mark) {
             self.emit(StmtKind::Expr(lengths), span);
         }
-        if class.contains(Class::VARIABLY_MODIFIED) {
+        if self.types().is(ty, Class::VARIABLY_MODIFIED) {
             self.push_guard(GuardKind::VariablyModified, span);
         }
-        Ok(())
     }
 
     /// Refuses a second declaration, in one scope, of a name without linkage (C17 6.7p3).
@@ -225,7 +230,7 @@ impl Checker<'_, '_> {
     #[inline]
     pub fn define_automatic(&mut self, local: Local, value: Option<Expr>) -> Result<()> {
         let (ty, span) = (self.body.locals[local].ty, self.body.locals[local].span);
-        if self.types().is(ty, Class::VARIABLE_SIZE) {
+        if self.types().is(ty, Class::VARIABLE_SIZE) && value.is_none() {
             self.allocate(local);
             return Ok(());
         }
@@ -250,7 +255,7 @@ impl Checker<'_, '_> {
         self.allocate(local);
         let (ty, span) = (self.body.locals[local].ty, self.body.locals[local].span);
         let array = self.lvalue(ExprKind::Local(local), ty, span);
-        let arguments = [self.value(array)?, self.int(0, Type::INT, span), self.size_expression(ty, span)];
+        let arguments = [self.address_of(array, span)?, self.int(0, Type::INT, span), self.size_expression(ty, span)];
         let call = self.call_routine("memset", self.known.void_pointer, &arguments, span);
         self.emit(StmtKind::Expr(call), span);
         Ok(())

@@ -3,7 +3,7 @@
 use base::{Name, Span, Standard, Warning};
 
 use super::Checker;
-use crate::tree::{Expr, ExprKind, NodeFlags};
+use crate::tree::{Expr, ExprKind, Local, LocalFlags, NodeFlags};
 use crate::types::{Class, Kind, Length, Qualifiers, Signature, Type};
 use crate::{NESTING_LIMIT, Result};
 
@@ -51,15 +51,19 @@ impl Checker<'_, '_> {
             None => {
                 self.since(Standard::C99, node.span, "variable-length arrays");
                 self.warn(Warning::Vla, node.span, "variable-length array is used");
-                let size_t = self.types().size_t;
-                let local = self.new_local(Name::EMPTY, size_t, crate::tree::LocalFlags::empty(), node.span);
-                let (hidden, length) =
-                    (self.lvalue(ExprKind::Local(local), size_t, node.span), self.convert(length, size_t));
-                let assignment = self.node(ExprKind::Assign(hidden, length), size_t, node.span);
-                self.pending_lengths.push(assignment);
-                Ok(Length::Variable(Some(local)))
+                Ok(Length::Variable(Some(self.hidden_size(length, node.span).0)))
             }
         }
+    }
+
+    /// A new local that is given `size` with the pending lengths, and an lvalue that names it.
+    pub(super) fn hidden_size(&mut self, size: Expr, span: Span) -> (Local, Expr) {
+        let size_t = self.types().size_t;
+        let local = self.new_local(Name::EMPTY, size_t, LocalFlags::empty(), span);
+        let (hidden, size) = (self.lvalue(ExprKind::Local(local), size_t, span), self.convert(size, size_t));
+        let assignment = self.node(ExprKind::Assign(hidden, size), size_t, span);
+        self.pending_lengths.push(assignment);
+        (local, hidden)
     }
 
     /// C17 6.7.6.2p1.
@@ -69,7 +73,7 @@ impl Checker<'_, '_> {
             return Err(self.error(span, ("declaration of {} as array of functions", name)));
         } else if !types.is(element, Class::COMPLETE) {
             return Err(self.incomplete(span, "array has elements of", element));
-        } else if !types.size(element).is_multiple_of(types.align(element).into()) {
+        } else if !types.is(element, Class::VARIABLE_SIZE) && !types.size(element).is_multiple_of(types.align(element).into()) {
             return Err(self.error(span, "size of array element is not a multiple of its alignment"));
         } else if let Length::Fixed(count) = length
             && types.size(element).max(1).saturating_mul(count) > types.max_object_size()
@@ -88,6 +92,9 @@ impl Checker<'_, '_> {
         if self.types().is(result, Class::ARRAY | Class::FUNCTION) {
             let what = if self.types().is(result, Class::ARRAY) { "an array" } else { "a function" };
             return Err(self.error(span, ("{} declared as function returning {}", name, what)));
+        }
+        if self.types().is(result, Class::VARIABLE_SIZE) {
+            return Err(self.unsupported(span, "returning a structure of variable size"));
         }
         let function = self.unit.types.function(result.without(!Qualifiers::ATOMIC), signature);
         self.check_derivation_depth(function, span)?;
@@ -139,7 +146,7 @@ impl Checker<'_, '_> {
         if node.has(NodeFlags::BIT_FIELD) && node.has(NodeFlags::LVALUE) {
             return Err(self.error(node.span, "'typeof' applied to a bit-field"));
         } else if node.is(Class::VARIABLY_MODIFIED) {
-            let evaluated = self.value_or_void(operand)?;
+            let evaluated = if node.is(Class::RECORD) { operand } else { self.value_or_void(operand)? };
             self.pending_lengths.push(evaluated);
         }
         Ok(node.ty)

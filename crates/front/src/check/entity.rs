@@ -26,7 +26,9 @@ impl Checker<'_, '_> {
         }
         self.forbid_alignas(attributes, "a function");
         let mut traits = attributes.traits;
-        traits.set(Traits::INTERNAL, storage.contains(Storage::STATIC));
+        if storage.contains(Storage::STATIC) {
+            traits |= Traits::INTERNAL | self.excuse(Warning::UnusedFunction);
+        }
         if storage.intersects(Storage::INLINE | Storage::NORETURN) {
             traits.set(Traits::INLINE, storage.contains(Storage::INLINE));
             traits |= if storage.contains(Storage::NORETURN) { Traits::NO_RETURN } else { Traits::empty() };
@@ -61,7 +63,7 @@ impl Checker<'_, '_> {
         let Declarator { name, span, ty, storage, attributes, .. } = *declarator;
         let (at_file_scope, is_extern) = (self.scopes.is_file_scope(), storage.contains(Storage::EXTERN));
         self.check_static_storage(declarator, is_initialized)?;
-        let mut traits = attributes.traits;
+        let mut traits = attributes.traits | self.excuse(Warning::UnusedVariable);
         traits.set(Traits::THREAD_LOCAL, storage.contains(Storage::THREAD_LOCAL));
         traits.set(Traits::CONSTEXPR, storage.contains(Storage::CONSTEXPR));
         traits.set(Traits::TENTATIVE, !is_extern && !is_initialized);
@@ -85,6 +87,11 @@ impl Checker<'_, '_> {
             self.unit.objects.push(entity);
         }
         Ok(entity)
+    }
+
+    /// Whether a name is used is known only at the end, but what counts is whether the warning is on now.
+    fn excuse(&self, warning: Warning) -> Traits {
+        if self.warns(warning) { Traits::empty() } else { Traits::MAYBE_UNUSED }
     }
 
     /// C17 6.7.1p3, 6.7.9p5 and 6.9p2.
@@ -240,6 +247,9 @@ impl Checker<'_, '_> {
         }
         if let Some(visibility) = self.pragmas.visibility {
             self.unit.details_mut(entity).visibility.get_or_insert(visibility);
+        }
+        if self.pragmas.weak.iter().any(|&(name, ..)| name == declarator.name) {
+            self.unit.entities[entity].traits |= Traits::WEAK;
         }
         let renamed = || self.pragmas.renamed.iter().find(|&&(old, _)| old == declarator.name).map(|&(_, new)| new);
         match Some(declarator.label).filter(|&label| label != Name::EMPTY).or_else(renamed) {

@@ -46,6 +46,10 @@ pub struct FunctionState {
     pub constants: Vec<(Local, Expr)>,
     /// Pending array lengths before this belong to a declaration around the current statement expression.
     pub length_mark: usize,
+    /// Warnings that a pragma had turned off in part of the function.
+    pub muted: Vec<Warning>,
+    /// Entities from this number on were made inside the function.
+    first_entity: usize,
     pub has_register_variables: bool,
     pub has_statement_expressions: bool,
     /// A constant expression or the initialiser of a static object is being read.
@@ -61,6 +65,11 @@ impl FunctionState {
     /// Whether expressions are being read for their value at translation time.
     pub fn needs_constants(&self) -> bool {
         self.entity.is_none() || self.wants_constant
+    }
+
+    /// Whether the entity was made inside the current function.
+    pub fn owns(&self, entity: Entity) -> bool {
+        self.entity.is_some() && entity.as_u32() as usize >= self.first_entity
     }
 
     pub fn constant_value(&self, local: Local) -> Option<Expr> {
@@ -122,6 +131,7 @@ impl Checker<'_, '_> {
         info.traits |= Traits::DEFINED;
         let info = *info;
         let state = &mut self.function;
+        state.first_entity = self.unit.entities.len();
         (state.entity, state.result, state.guard, state.loops) =
             (Some(entity), self.unit.types.inner(info.ty), None, 0);
         state.is_inline_definition = !info.has(Traits::EXPORTS_BODY | Traits::INTERNAL | Traits::GNU_INLINE);

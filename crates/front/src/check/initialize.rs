@@ -10,8 +10,9 @@ use super::Checker;
 use super::assign::Purpose;
 use crate::Result;
 use crate::constant::address::Address;
-use crate::image::{Image, Relocation};
+use crate::image::{Image, Relocation, Target};
 use crate::tree::{Expr, ExprKind, Initializer, InitializerId, Node, Store};
+use crate::unit::{Entity, Traits};
 use crate::types::{BitField, Class, Kind, Length, Type};
 
 /// How many constants an automatic object stores one by one.
@@ -41,6 +42,7 @@ struct Frame {
 #[derive(Default)]
 pub struct Initialization {
     is_static: bool,
+    pub is_constexpr: bool,
     /// The type of the whole object, as declared.
     ty: Type,
     image: Image,
@@ -317,7 +319,12 @@ impl Checker<'_, '_> {
         let value = if self.types().is(object.ty, Class::ARRAY) {
             self.array_value(state, object, value)?
         } else {
-            self.convert_for(Purpose::Initialization, value, object.ty)?
+            let given = self.value(value)?;
+            let converted = self.convert_for(Purpose::Initialization, given, object.ty)?;
+            if state.is_constexpr {
+                self.check_exact(given, converted)?;
+            }
+            converted
         };
         if state.ranges.is_empty() {
             return self.write(state, object, value);
@@ -441,6 +448,9 @@ impl Checker<'_, '_> {
                 image.copy(object.offset, &contents, 0..size);
             }
             _ => match self.address(value).filter(|_| object.bits.is_none()) {
+                Some(Address { target: Some(Target::Entity(entity)), .. }) if self.is_automatic_literal(entity) => {
+                    return Err(self.error(span, "initializer element is not constant"));
+                }
                 Some(Address { target: Some(target), minus, addend }) => {
                     image.relocations.insert(object.offset, Relocation { size: size as u8, target, minus, addend });
                 }
@@ -452,6 +462,24 @@ impl Checker<'_, '_> {
             },
         }
         Ok(())
+    }
+
+    /// A compound literal in a function is made static only so that its contents can be read.
+    fn is_automatic_literal(&self, entity: Entity) -> bool {
+        let info = &self.unit.entities[entity];
+        info.name == Name::EMPTY && self.function.owns(entity) && !info.has(Traits::INTERNAL)
+    }
+
+    /// C23 6.7.2p6: conversion must not change the value given to a `constexpr` object.
+    fn check_exact(&mut self, given: Expr, converted: Expr) -> Result<()> {
+        let Node { ty, span, .. } = self[given];
+        let back = if self.is_scalar_constant(converted) { self.convert(converted, ty) } else { given };
+        let is_same = match (self.body.integer(given), self.real(given), self.real(back)) {
+            (Some(value), ..) => self.body.integer(converted).or(self.body.integer(back)) == Some(value),
+            (_, Some(before), Some(after)) => before.bits == after.bits && self[converted].is(Class::FLOAT),
+            _ => !self[converted].is(Class::REAL | Class::POINTER),
+        };
+        if is_same { Ok(()) } else { Err(self.error(span, ("a 'constexpr' object of type {} cannot hold this value exactly", self[converted].ty))) }
     }
 
     /// The type that the initialiser has completed.

@@ -15,12 +15,13 @@ mod operator;
 pub mod report;
 pub mod scope;
 pub mod tag;
+mod variable_record;
 mod vector;
 
 use std::ops::{Index, IndexMut};
 
 use base::symbol::Visibility;
-use base::{Context, Language, Name, Span};
+use base::{Context, Language, Name, Span, Standard};
 use preprocess::Preprocessor;
 use rustc_hash::FxHashMap;
 
@@ -28,6 +29,7 @@ use self::attribute::AttributeLink;
 use self::function::FunctionState;
 use self::scope::{Meaning, Scopes};
 use self::tag::Enumerator;
+use self::variable_record::VariableLayout;
 use crate::builtin::Builtin;
 use crate::tree::{Body, Expr, ExprKind, Local, LocalFlags, LocalInfo, Node, NodeFlags, Stmt, StmtKind};
 use crate::types::{Class, Type, Types};
@@ -55,6 +57,7 @@ pub struct Checker<'p, 'a> {
     pub arguments: Vec<Expr>,
     /// Assignments to the lengths of variable-length arrays, to be made before the type is used.
     pub pending_lengths: Vec<Expr>,
+    variable_layouts: FxHashMap<Type, VariableLayout>,
     pub pragmas: PragmaState,
     /// How many `__extension__`s are open.
     pub extensions: u32,
@@ -101,6 +104,7 @@ impl<'p, 'a> Checker<'p, 'a> {
     pub fn new(source: &'p mut Preprocessor<'a>) -> Self {
         let Context { names, language, layout, .. } = &mut source.context;
         let mut unit = Unit::new(*layout);
+        unit.types.matches_by_contents = language.standard >= Standard::C23;
         let known = Known {
             main: names.intern("main"),
             alloca: names.intern("alloca"),
@@ -122,6 +126,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             statements: Vec::new(),
             arguments: Vec::new(),
             pending_lengths: Vec::new(),
+            variable_layouts: FxHashMap::default(),
             pragmas: PragmaState::default(),
             extensions: 0,
             unevaluated: 0,

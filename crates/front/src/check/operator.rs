@@ -9,7 +9,7 @@ use crate::{Result, Stop};
 
 impl BinaryOp {
     /// The real types that both operands may have.
-    pub(crate) fn operand_class(self) -> Class {
+    pub(super) fn operand_class(self) -> Class {
         match self {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide => Class::REAL,
             _ => Class::INTEGER,

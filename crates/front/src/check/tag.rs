@@ -69,11 +69,20 @@ impl Checker<'_, '_> {
             let note = ("declared here as {}", ty);
             self.error_with_note(span, ("{} defined as wrong kind of tag", name), tag.span, note);
         } else if tag.defined && usage == TagUse::Definition {
-            self.error_with_note(span, ("redefinition of {}", ty), tag.span, "originally defined here");
+            // From C23 on, a record may be defined again if it comes out the same.
+            if !self.types().matches_by_contents || kind == TagKind::Enum || !self.types().is(ty, Class::COMPLETE) {
+                self.redefinition(ty, span);
+            }
         } else {
             return ty;
         }
         self.unit.types.new_tag(kind, Some(name), span)
+    }
+
+    #[cold]
+    fn redefinition(&mut self, original: Type, span: Span) {
+        let earlier = self.unit.types.tag_mut(original).span;
+        self.error_with_note(span, ("redefinition of {}", original), earlier, "originally defined here");
     }
 
     /// Checks one member of a structure or union.
@@ -83,7 +92,10 @@ impl Checker<'_, '_> {
         if class.contains(Class::FUNCTION) {
             return Err(self.error(span, ("member {} declared as a function", name)));
         } else if class.contains(Class::VARIABLY_MODIFIED) {
-            return Err(self.error(span, ("member {} cannot have a variably modified type", name)));
+            if self.function.entity.is_none() {
+                return Err(self.error(span, ("member {} cannot have a variably modified type", name)));
+            }
+            self.pedantic(span, ("ISO C forbids member {} to have a variably modified type", name));
         } else if !class.intersects(Class::COMPLETE | Class::ARRAY) {
             return Err(self.incomplete(span, &format!("member '{}' has", self.text(name)), ty));
         }
@@ -130,12 +142,21 @@ impl Checker<'_, '_> {
             self.error(span, ("type {} is too large", ty));
         }
         fields.truncate(first);
+        if self.types().is(ty, Class::VARIABLE_SIZE) {
+            self.lay_out_at_run_time(ty, span);
+        }
         self.unit.types.tag_mut(ty).transparent =
             attributes.traits.contains(Traits::TRANSPARENT_UNION) && self.types().is_union(ty);
         if attributes.traits.contains(Traits::MAY_ALIAS) {
             self.unit.types.exempt_from_aliasing(ty);
         }
         self.check_distinct_members(ty);
+        let name = self.unit.types.tag_mut(ty).name.filter(|_| self.types().matches_by_contents);
+        if let Some(Meaning::Tag(original)) = name.and_then(|name| self.lookup_here(name, Space::Tag)).map(|binding| binding.meaning)
+            && !self.types().compatible(original, ty)
+        {
+            self.redefinition(original, span);
+        }
     }
 
     /// C17 6.7.2.1p3.

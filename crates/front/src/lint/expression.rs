@@ -179,11 +179,7 @@ impl Checker<'_, '_> {
 
     fn lint_precedence(&mut self, Node { kind, span, .. }: Node) {
         let (outer, operands) = match kind {
-            ExprKind::Binary(op, left, right)
-                if op.is_shift() || op.operand_class() == Class::INTEGER && op != BinaryOp::Remainder =>
-            {
-                (op.symbol(), [left, right])
-            }
+            ExprKind::Binary(op, left, right) if op.is_shift() || matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => (op.symbol(), [left, right]),
             ExprKind::Logical(LogicalOp::Or, left, right) => ("||", [left, right]),
             ExprKind::Compare(relation, left, right) => (relation.symbol(), [left, right]),
             _ => return,
@@ -191,7 +187,7 @@ impl Checker<'_, '_> {
         for operand in operands.map(|operand| self[self.unconverted(operand)]) {
             let inner = match (operand.kind, kind) {
                 // Nodes that the compiler made for one construct share its span.
-                _ if operand.has(NodeFlags::PARENTHESIZED) || operand.span == span => continue,
+                _ if operand.has(NodeFlags::PARENTHESIZED | NodeFlags::CAST) || operand.span == span => continue,
                 (ExprKind::Logical(LogicalOp::And, ..), ExprKind::Logical(..)) => "'&&'",
                 (ExprKind::Compare(..), ExprKind::Binary(..) | ExprKind::Compare(..)) => "comparison",
                 (ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, ..), ExprKind::Binary(..)) => "arithmetic",

@@ -55,6 +55,12 @@ impl Checker<'_, '_> {
     }
 }
 
+fn ends_in_fall_through_comment(text: &[u8]) -> bool {
+    let since_statement = text.rsplit(|&byte| byte == b';').next().unwrap_or_default();
+    let letters: Vec<u8> = since_statement.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
+    [&b"fallthr"[..], b"fallsthr", b"nobreak"].iter().any(|words| memchr::memmem::find(&letters, words).is_some())
+}
+
 impl Walker<'_, '_, '_> {
     fn statements(&mut self, list: List<Stmt>) {
         for index in 0..list.len() {
@@ -128,7 +134,7 @@ impl Walker<'_, '_, '_> {
                 next,
                 None | Some(StmtKind::Break | StmtKind::Continue | StmtKind::Goto(_) | StmtKind::Return(None))
             );
-            if !is_harmless && !self.has_fall_through_comment(info.span) {
+            if !is_harmless && !self.follows_fall_through_comment(info.span) {
                 let warning =
                     Diagnostic::warning(Warning::ImplicitFallthrough, self.last, "this statement may fall through");
                 self.check.report(
@@ -141,15 +147,11 @@ impl Walker<'_, '_, '_> {
         self.flow = Flow::Fresh;
     }
 
-    /// Whether a comment that ends just before `span` speaks of falling through.
-    fn has_fall_through_comment(&self, span: Span) -> bool {
+    /// Whether a comment that ends just before `span` speaks of falling through, in a macro or where it is used.
+    fn follows_fall_through_comment(&self, span: Span) -> bool {
         let sources = &self.check.source.context.sources;
-        let Some((file, offset)) = sources.file(sources.call_site(span)) else { return false };
-        let before = &file.text[..offset as usize];
-        let since_statement = before.rsplit(|&byte| byte == b';').next().unwrap_or_default();
-        let letters: Vec<u8> =
-            since_statement.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
-        [&b"fallthr"[..], b"fallsthr", b"nobreak"].iter().any(|words| memchr::memmem::find(&letters, words).is_some())
+        let mut places = std::iter::successors(Some(span), |&place| sources.expansion(place).map(|expansion| expansion.call));
+        places.any(|place| sources.file(place).is_some_and(|(file, offset)| ends_in_fall_through_comment(&file.text[..offset as usize])))
     }
 
     /// Walks a branch that is taken if `condition`, of the given truth, equals `wanted`. Gives the flow after it.

@@ -11,7 +11,7 @@ use crate::check::initialize::Initialization;
 use crate::check::scope::Meaning;
 use crate::tree::{Expr, Function, Local, StmtKind};
 use crate::types::{Class, Qualifiers};
-use crate::unit::Entity;
+use crate::unit::{Entity, Traits};
 use crate::{List, Result, Stop};
 
 impl Parser<'_, '_> {
@@ -81,6 +81,7 @@ impl Parser<'_, '_> {
     /// C17 6.7p2.
     #[inline(never)]
     fn empty_declaration(&mut self, specifiers: &Specifiers) {
+        self.check.emit_lengths(specifiers.ty, specifiers.span);
         let tag = self.check.types().tag(specifiers.ty).filter(|_| specifiers.origin == Origin::Tag);
         let declares_something = tag.is_some_and(|tag| tag.name.is_some() || tag.kind == crate::types::TagKind::Enum);
         let is_only_attributes = specifiers.origin == Origin::Implicit
@@ -172,6 +173,7 @@ impl Parser<'_, '_> {
     pub(super) fn static_initializer(&mut self, entity: Entity, value: Option<Expr>) -> Result<()> {
         let (ty, span) = (self.check.unit.entities[entity].ty, self.token.span);
         let mut state = Initialization::new(ty, true);
+        state.is_constexpr = self.check.unit.entities[entity].has(Traits::CONSTEXPR);
         match value {
             Some(value) => self.check.initialize_whole(&mut state, value)?,
             None => self.wanting_constant(true, |parser| parser.initializer(&mut state))?,

@@ -273,10 +273,12 @@ impl Parser<'_, '_> {
             if parser.at_type_name() {
                 return parser.cast(span);
             }
-            let inner = if parser.at(TokenKind::LeftBrace) {
-                parser.statement_expression(span)?
-            } else {
-                parser.expression()?
+            let inner = match parser.token.kind {
+                TokenKind::LeftBrace => parser.statement_expression(span)?,
+                TokenKind::Static | TokenKind::Register | TokenKind::ThreadLocal | TokenKind::Constexpr => {
+                    return parser.literal_with_storage(span).and_then(|literal| parser.postfix_chain(literal));
+                }
+                _ => parser.expression()?,
             };
             parser.expect(TokenKind::RightParen)?;
             parser.check[inner].flags |= NodeFlags::PARENTHESIZED;

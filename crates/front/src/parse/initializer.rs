@@ -4,7 +4,9 @@ use base::{Name, Span, Standard, Warning};
 use preprocess::TokenKind;
 
 use super::Parser;
+use super::declarator::Position;
 use crate::Result;
+use crate::check::declare::{Declarator, Storage};
 use crate::check::initialize::{Braces, Initialization, Subobject};
 use crate::tree::{Expr, ExprKind, LocalFlags};
 use crate::types::{Class, Type};
@@ -123,19 +125,47 @@ impl Parser<'_, '_> {
         Ok((low, Some(self.constant_expression()?)))
     }
 
+    /// What follows "(" in a compound literal with a storage class (C23 6.5.3.6).
+    #[cold]
+    pub(super) fn literal_with_storage(&mut self, span: Span) -> Result<Expr> {
+        self.check.since(Standard::C23, span, "storage classes in compound literals");
+        let specifiers = self.specifiers()?;
+        let Declarator { ty, storage, .. } = self.declarator(&specifiers, Position::TypeName)?;
+        self.expect(TokenKind::RightParen)?;
+        let allowed = Storage::STATIC | Storage::CONSTEXPR | Storage::REGISTER | Storage::THREAD_LOCAL;
+        if !self.at(TokenKind::LeftBrace) || !allowed.contains(storage) {
+            return Err(self.check.error(specifiers.span, ("'{}' is not allowed here", storage.keyword())));
+        } else if storage == Storage::REGISTER || !self.can_be_literal(ty) {
+            return self.compound_literal(ty, span);
+        }
+        let mut traits = Traits::INTERNAL;
+        traits.set(Traits::CONSTEXPR, storage.contains(Storage::CONSTEXPR));
+        traits.set(Traits::THREAD_LOCAL, storage.contains(Storage::THREAD_LOCAL));
+        self.static_literal(ty, traits, span)
+    }
+
+    fn static_literal(&mut self, ty: Type, traits: Traits, span: Span) -> Result<Expr> {
+        let entity = self.check.new_entity(Name::EMPTY, ty, traits | Traits::NO_LINKAGE, span);
+        self.static_initializer(entity, None)?;
+        self.check.unit.objects.push(entity);
+        Ok(self.check.reference(entity, span))
+    }
+
+    /// C17 6.5.2.5p1.
+    fn can_be_literal(&self, ty: Type) -> bool {
+        let class = self.check.types().class(ty);
+        class.intersects(Class::COMPLETE | Class::ARRAY) && !class.contains(Class::VARIABLE_SIZE)
+    }
+
     /// The braces of a compound literal.
     #[inline(never)]
     pub(super) fn compound_literal(&mut self, ty: Type, span: Span) -> Result<Expr> {
         self.check.since(Standard::C99, span, "compound literals");
-        let class = self.check.types().class(ty);
-        if class.contains(Class::VARIABLE_SIZE) || !class.intersects(Class::COMPLETE | Class::ARRAY) {
+        if !self.can_be_literal(ty) {
             return Err(self.check.error(span, ("a compound literal cannot have type {}", ty)));
         }
         if self.check.function.needs_constants() && self.check.unevaluated == 0 {
-            let entity = self.check.new_entity(Name::EMPTY, ty, Traits::NO_LINKAGE, span);
-            self.static_initializer(entity, None)?;
-            self.check.unit.objects.push(entity);
-            return Ok(self.check.reference(entity, span));
+            return self.static_literal(ty, Traits::empty(), span);
         }
         let mut state = Initialization::new(ty, false);
         self.initializer(&mut state)?;

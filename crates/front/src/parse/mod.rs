@@ -165,7 +165,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             Pragma::Visibility(visibility) => check.pragmas.visibility = visibility,
             Pragma::Weak { name, alias_of } => check.weaken(name, alias_of, token.span),
             Pragma::RedefineExtname { old, new } => check.rename_later(old, new, token.span),
-            Pragma::Diagnostic(pragma) => check.source.context.diagnostics.apply(&pragma),
+            Pragma::Diagnostic(pragma) => check.apply_diagnostic_pragma(&pragma),
         }
     }
 

@@ -2,13 +2,21 @@
 
 use smallvec::SmallVec;
 
-use super::{Class, Kind, Length, Qualifiers, Signature, Type, Types};
+use super::{Class, Kind, Length, Member, Qualifiers, Signature, Type, Types};
+
+/// Two records that are being compared further out, and so may be taken to be compatible.
+struct Assumption<'a> {
+    pair: (Type, Type),
+    outer: Assumed<'a>,
+}
+
+type Assumed<'a> = Option<&'a Assumption<'a>>;
 
 impl Types {
     /// C17 6.2.7.
     #[inline]
     pub fn compatible(&self, a: Type, b: Type) -> bool {
-        a == b || self.compatible_structure(a, b)
+        a == b || self.compatible_structure(a, b, None)
     }
 
     /// Compatible once `const`, `volatile` and `restrict` are dropped from both.
@@ -19,7 +27,7 @@ impl Types {
     }
 
     #[inline(never)]
-    fn compatible_structure(&self, mut a: Type, mut b: Type) -> bool {
+    fn compatible_structure(&self, mut a: Type, mut b: Type, assumed: Assumed) -> bool {
         loop {
             if a.qualifiers() != b.qualifiers() {
                 return false;
@@ -38,7 +46,8 @@ impl Types {
                 (Kind::Vector, Kind::Vector) => self.size(a) == self.size(b),
                 (Kind::Array(Length::Fixed(m)), Kind::Array(Length::Fixed(n))) => m == n,
                 (Kind::Array(_), Kind::Array(_)) => true,
-                (Kind::Function(f), Kind::Function(g)) => self.compatible_parameters(f, g),
+                (Kind::Function(f), Kind::Function(g)) => self.compatible_parameters(f, g, assumed),
+                (Kind::Record(_), Kind::Record(_)) => return self.matches_by_contents && self.same_contents(a, b, assumed),
                 _ => false,
             };
             if !alike {
@@ -48,8 +57,25 @@ impl Types {
         }
     }
 
+    /// C23 6.2.7p1: two complete records with one tag and the same members are compatible.
+    fn same_contents(&self, a: Type, b: Type, assumed: Assumed) -> bool {
+        let pair = (self.main(a), self.main(b));
+        if std::iter::successors(assumed, |assumption| assumption.outer).any(|assumption| assumption.pair == pair) {
+            return true;
+        }
+        let identity = |ty| self.tag(ty).filter(|_| self.is(ty, Class::COMPLETE)).map(|tag| (tag.kind, tag.name, self.size(ty)));
+        let (ours, theirs, inner) = (self.members(a), self.members(b), Assumption { pair, outer: assumed });
+        let is_same = |(ours, theirs): (&Member, &Member)| {
+            (ours.name, ours.offset, ours.bits) == (theirs.name, theirs.offset, theirs.bits) && self.compatible_structure(ours.ty, theirs.ty, Some(&inner))
+        };
+        // Records without a tag match only as parts of records with one.
+        identity(a).is_some_and(|own| Some(own) == identity(b) && (own.1.is_some() || assumed.is_some()))
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(is_same)
+    }
+
     /// C17 6.7.6.3p15.
-    fn compatible_parameters(&self, f: Signature, g: Signature) -> bool {
+    fn compatible_parameters(&self, f: Signature, g: Signature, assumed: Assumed) -> bool {
         let (prototype, other) = if f.prototyped { (f, g) } else { (g, f) };
         if !prototype.prototyped {
             return true;
@@ -60,7 +86,7 @@ impl Types {
         }
         prototype.variadic == other.variadic
             && ours.len() == theirs.len()
-            && ours.iter().zip(theirs).all(|(&a, &b)| self.compatible(a, b) || self.admits(a, b) || self.admits(b, a))
+            && ours.iter().zip(theirs).all(|(&a, &b)| self.compatible_structure(a, b, assumed) || self.admits(a, b) || self.admits(b, a))
     }
 
     /// Whether `union` is a transparent union with a member of type `ty`.

@@ -185,6 +185,8 @@ pub struct Types {
     member_index: FxHashMap<(u32, Name), u32>,
     /// Variants made of a tagged type that was not complete yet.
     early_variants: Vec<Type>,
+    /// As in C23, records that are declared alike are compatible.
+    pub(crate) matches_by_contents: bool,
     pub size_t: Type,
     pub ptrdiff_t: Type,
     pub wchar_t: Type,
@@ -202,6 +204,7 @@ impl Types {
             recent_members: Box::new([const { Cell::new(0) }; _]),
             member_index: FxHashMap::default(),
             early_variants: Vec::new(),
+            matches_by_contents: false,
             size_t: Type::at(ptrdiff_t.index() + 1),
             ptrdiff_t,
             wchar_t: if layout.wchar_is_signed { Type::INT } else { Type::UINT },

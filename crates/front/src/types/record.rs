@@ -209,7 +209,9 @@ impl Types {
 
     /// Lays the fields out. Returns false if the record would be too large.
     pub(crate) fn complete_record(&mut self, ty: Type, fields: &[Field], packing: Packing) -> bool {
-        let is_union = self.is_union(ty);
+        let is_variable = fields.iter().any(|field| self.is(field.ty, Class::VARIABLE_SIZE));
+        // The members of a record of variable size all start at 0 here, and are moved at run time.
+        let is_union = self.is_union(ty) || is_variable;
         let first = self.members.len();
         let (mut end_bit, mut align) = (0u128, packing.align.max(1));
         for field in fields {
@@ -231,7 +233,7 @@ impl Types {
             );
         }
         let size = end_bit.div_ceil(8).next_multiple_of(align.into());
-        if fields.iter().any(|field| field.width.is_some()) {
+        if !is_variable && fields.iter().any(|field| field.width.is_some()) {
             self.widen_units(first, size as u64, is_union);
         }
 
@@ -250,6 +252,7 @@ impl Types {
         let entry = &mut self.entries[ty.index()];
         (entry.size, entry.align_log2) = (size as u64, align.trailing_zeros() as u8);
         entry.class |= Class::COMPLETE;
+        entry.class.set(Class::VARIABLE_SIZE | Class::VARIABLY_MODIFIED, is_variable);
         self.complete_variants(ty);
         size <= self.max_object_size().into()
     }
