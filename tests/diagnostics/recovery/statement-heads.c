@@ -6,6 +6,8 @@ int f(int n)
         second = 2; // error: 'second' undeclared
     for (i = 0; i < n; i++) // error: 'i' undeclared
         third++; // error: 'third' undeclared
+    for (n = 0, n < 3, n++) // error: expected ';' before ')'
+        n--;
     while (n > 0 { // error: expected ')' before '{'
         n--;
     }

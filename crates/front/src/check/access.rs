@@ -69,7 +69,10 @@ impl Checker<'_, '_> {
     pub fn undeclared(&mut self, name: Name, span: Span) -> Stop {
         let is_value = |meaning| matches!(meaning, Meaning::Local(_) | Meaning::Entity(_) | Meaning::Enumerator(_));
         let text = self.text(name);
-        let stop = match (library::header_of(text), self.similar_name(name, is_value, &[])) {
+        let stop = match (
+            library::header_of(text),
+            self.similar_name(name, is_value, &["return", "break", "continue", "else", "sizeof"]),
+        ) {
             (Some(header), _) => self.error_with_help(span, ("{} undeclared", name), ("add '#include <{}>'", header)),
             (None, Some(similar)) => self.error(span, ("{} undeclared; did you mean '{}'?", name, similar)),
             (None, None) => self.error(span, ("{} undeclared", name)),
@@ -270,7 +273,9 @@ impl Checker<'_, '_> {
             let is_variable = self.types().is(ty, Class::VARIABLE_SIZE);
             let factor = match self.types().kind(ty) {
                 Kind::Array(Length::Variable(Some(local))) => self.lvalue(ExprKind::Local(local), size_t, span),
-                Kind::Record(_) if is_variable => self.lvalue(ExprKind::Local(self.variable_layouts[&self.types().main(ty)].size), size_t, span),
+                Kind::Record(_) if is_variable => {
+                    self.lvalue(ExprKind::Local(self.variable_layouts[&self.types().main(ty)].size), size_t, span)
+                }
                 Kind::Array(Length::Fixed(length)) if is_variable => self.size_constant(length, span),
                 _ => self.size_constant(self.types().size(ty), span),
             };

@@ -238,10 +238,18 @@ impl Checker<'_, '_> {
             }
             (Attribute::Mode, &[Word(mode)]) => Valued::Mode(mode),
             (Attribute::Optimize, _) => {
-                let texts = arguments.iter().filter_map(|argument| if let &Expr(text) = argument { self.literal_text(text) } else { None });
-                let options: Vec<&[u8]> = texts.flat_map(|text| text.split(|&byte| byte == b',')).map(|option| option.strip_prefix(b"-f").unwrap_or(option)).collect();
+                let texts = arguments
+                    .iter()
+                    .filter_map(|argument| if let &Expr(text) = argument { self.literal_text(text) } else { None });
+                let options: Vec<&[u8]> = texts
+                    .flat_map(|text| text.split(|&byte| byte == b','))
+                    .map(|option| option.strip_prefix(b"-f").unwrap_or(option))
+                    .collect();
                 let has = |wanted: &str| options.contains(&wanted.as_bytes());
-                Valued::Relaxed(Relaxed { aliasing: has("no-strict-aliasing") || has("O0") || has("-O0"), overflow: has("wrapv") || has("no-strict-overflow") })
+                Valued::Relaxed(Relaxed {
+                    aliasing: has("no-strict-aliasing") || has("O0") || has("-O0"),
+                    overflow: has("wrapv") || has("no-strict-overflow"),
+                })
             }
             (Attribute::Section, &[Expr(section)]) => Valued::Section(self.text_argument(section)?),
             (Attribute::VectorSize, &[Expr(size)]) => {
@@ -421,9 +429,9 @@ impl Checker<'_, '_> {
                 Valued::Destructor(priority) => details.destructor = Some(priority),
                 Valued::Format(format) => details.format = Some(format),
                 Valued::Relaxed(relaxed) => {
- details.relaxed.aliasing |= relaxed.aliasing;
- details.relaxed.overflow |= relaxed.overflow;
- }
+                    details.relaxed.aliasing |= relaxed.aliasing;
+                    details.relaxed.overflow |= relaxed.overflow;
+                }
                 Valued::Section(section) => details.section = Some(section),
                 Valued::Visibility(visibility) => details.visibility = Some(visibility),
                 Valued::Aligned(_) | Valued::Alignas(_) | Valued::Mode(_) | Valued::VectorSize(_) => {}

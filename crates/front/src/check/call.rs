@@ -131,7 +131,11 @@ impl Checker<'_, '_> {
         } else if self.language.standard == Standard::C89 {
             return;
         } else {
-            let similar = self.similar_name(name, |meaning| matches!(meaning, Meaning::Entity(_)), &[]);
+            let similar = self.similar_name(
+                name,
+                |meaning| matches!(meaning, Meaning::Entity(_)),
+                &["while", "switch", "return", "sizeof", "else if"],
+            );
             let hint = similar.map_or(String::new(), |similar| format!("; did you mean '{similar}'?"));
             let help = match library::header_of(self.text(name)) {
                 Some(header) => format!("add '#include <{header}>'"),

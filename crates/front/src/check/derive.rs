@@ -73,7 +73,9 @@ impl Checker<'_, '_> {
             return Err(self.error(span, ("declaration of {} as array of functions", name)));
         } else if !types.is(element, Class::COMPLETE) {
             return Err(self.incomplete(span, "array has elements of", element));
-        } else if !types.is(element, Class::VARIABLE_SIZE) && !types.size(element).is_multiple_of(types.align(element).into()) {
+        } else if !types.is(element, Class::VARIABLE_SIZE)
+            && !types.size(element).is_multiple_of(types.align(element).into())
+        {
             return Err(self.error(span, "size of array element is not a multiple of its alignment"));
         } else if let Length::Fixed(count) = length
             && types.size(element).max(1).saturating_mul(count) > types.max_object_size()

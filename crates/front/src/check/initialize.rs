@@ -12,8 +12,8 @@ use crate::Result;
 use crate::constant::address::Address;
 use crate::image::{Image, Relocation, Target};
 use crate::tree::{Expr, ExprKind, Initializer, InitializerId, Node, Store};
-use crate::unit::{Entity, Traits};
 use crate::types::{BitField, Class, Kind, Length, Type};
+use crate::unit::{Entity, Traits};
 
 /// How many constants an automatic object stores one by one.
 const MAX_CONSTANT_STORES: usize = 32;
@@ -479,7 +479,12 @@ impl Checker<'_, '_> {
             (_, Some(before), Some(after)) => before.bits == after.bits && self[converted].is(Class::FLOAT),
             _ => !self[converted].is(Class::REAL | Class::POINTER),
         };
-        if is_same { Ok(()) } else { Err(self.error(span, ("a 'constexpr' object of type {} cannot hold this value exactly", self[converted].ty))) }
+        if is_same {
+            Ok(())
+        } else {
+            Err(self
+                .error(span, ("a 'constexpr' object of type {} cannot hold this value exactly", self[converted].ty)))
+        }
     }
 
     /// The type that the initialiser has completed.

@@ -152,7 +152,8 @@ impl Checker<'_, '_> {
         }
         self.check_distinct_members(ty);
         let name = self.unit.types.tag_mut(ty).name.filter(|_| self.types().matches_by_contents);
-        if let Some(Meaning::Tag(original)) = name.and_then(|name| self.lookup_here(name, Space::Tag)).map(|binding| binding.meaning)
+        if let Some(Meaning::Tag(original)) =
+            name.and_then(|name| self.lookup_here(name, Space::Tag)).map(|binding| binding.meaning)
             && !self.types().compatible(original, ty)
         {
             self.redefinition(original, span);

@@ -41,7 +41,8 @@ impl Checker<'_, '_> {
     }
 
     fn round_up(&mut self, offset: Expr, align: u32, span: Span) -> Expr {
-        let [slack, mask] = [u64::from(align - 1), !u64::from(align - 1)].map(|number| self.size_constant(number, span));
+        let [slack, mask] =
+            [u64::from(align - 1), !u64::from(align - 1)].map(|number| self.size_constant(number, span));
         let beyond = self.build_binary(BinaryOp::Add, offset, slack, span);
         self.build_binary(BinaryOp::And, beyond, mask, span)
     }
@@ -60,7 +61,10 @@ impl Checker<'_, '_> {
     #[cold]
     pub(super) fn assign_variable_record(&mut self, target: Expr, value: Expr, span: Span) -> Result<Expr> {
         let Node { ty, .. } = self[target];
-        if !self[value].has(NodeFlags::LVALUE) || !self[value].is(Class::RECORD) || !self.types().compatible_unqualified(ty, self[value].ty) {
+        if !self[value].has(NodeFlags::LVALUE)
+            || !self[value].is(Class::RECORD)
+            || !self.types().compatible_unqualified(ty, self[value].ty)
+        {
             return Err(self.error(span, ("{} can be assigned only from an object of the same type", ty)));
         }
         let arguments = [self.address_of(target, span)?, self.address_of(value, span)?, self.size_expression(ty, span)];

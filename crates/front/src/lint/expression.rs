@@ -179,7 +179,11 @@ impl Checker<'_, '_> {
 
     fn lint_precedence(&mut self, Node { kind, span, .. }: Node) {
         let (outer, operands) = match kind {
-            ExprKind::Binary(op, left, right) if op.is_shift() || matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => (op.symbol(), [left, right]),
+            ExprKind::Binary(op, left, right)
+                if op.is_shift() || matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) =>
+            {
+                (op.symbol(), [left, right])
+            }
             ExprKind::Logical(LogicalOp::Or, left, right) => ("||", [left, right]),
             ExprKind::Compare(relation, left, right) => (relation.symbol(), [left, right]),
             _ => return,

@@ -57,7 +57,8 @@ impl Checker<'_, '_> {
 
 fn ends_in_fall_through_comment(text: &[u8]) -> bool {
     let since_statement = text.rsplit(|&byte| byte == b';').next().unwrap_or_default();
-    let letters: Vec<u8> = since_statement.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
+    let letters: Vec<u8> =
+        since_statement.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
     [&b"fallthr"[..], b"fallsthr", b"nobreak"].iter().any(|words| memchr::memmem::find(&letters, words).is_some())
 }
 
@@ -150,8 +151,13 @@ impl Walker<'_, '_, '_> {
     /// Whether a comment that ends just before `span` speaks of falling through, in a macro or where it is used.
     fn follows_fall_through_comment(&self, span: Span) -> bool {
         let sources = &self.check.source.context.sources;
-        let mut places = std::iter::successors(Some(span), |&place| sources.expansion(place).map(|expansion| expansion.call));
-        places.any(|place| sources.file(place).is_some_and(|(file, offset)| ends_in_fall_through_comment(&file.text[..offset as usize])))
+        let mut places =
+            std::iter::successors(Some(span), |&place| sources.expansion(place).map(|expansion| expansion.call));
+        places.any(|place| {
+            sources
+                .file(place)
+                .is_some_and(|(file, offset)| ends_in_fall_through_comment(&file.text[..offset as usize]))
+        })
     }
 
     /// Walks a branch that is taken if `condition`, of the given truth, equals `wanted`. Gives the flow after it.

@@ -378,6 +378,8 @@ impl Parser<'_, '_> {
             return;
         } else if let Some(header) = library::header_of(check.text(name)) {
             check.error_with_help(span, message, ("add '#include <{}>'", header));
+        } else if check.text(name).eq_ignore_ascii_case("string") {
+            check.error_with_help(span, message, "C has no string type: text is a 'char *', or an array of 'char'");
         } else if let Some(similar) =
             check.similar_name(name, |meaning| matches!(meaning, Meaning::Typedef(_)), KEYWORDS)
         {

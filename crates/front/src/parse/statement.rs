@@ -331,27 +331,32 @@ impl Parser<'_, '_> {
         let span = self.advance();
         self.expect(TokenKind::LeftParen)?;
         let list = self.list_of(|parser| {
-            if parser.clause(Self::for_start).is_none() {
-                parser.eat(TokenKind::Semicolon);
-            }
-            let condition = parser.clause(|parser| {
-                let always = parser.at(TokenKind::Semicolon).then(|| parser.check.int(1, Type::INT, span));
-                let condition = always.map_or_else(|| parser.truth(), Ok)?;
-                parser.expect(TokenKind::Semicolon).map(|_| condition)
-            });
-            if condition.is_none() {
-                parser.eat(TokenKind::Semicolon);
-            }
-            let has_step = !parser.at(TokenKind::RightParen);
-            let step = has_step.then(|| parser.clause(Self::discarded)).flatten();
-            parser.close_head(step.is_some())?;
-            let (condition, body) =
-                (condition.unwrap_or_else(|| parser.check.temporary(Type::INT, span)), parser.loop_body()?);
+            let head = parser.for_head(span);
+            parser.close_head(head.is_some())?;
+            let (condition, step) = head.unwrap_or_else(|| (parser.check.temporary(Type::INT, span), None));
+            let body = parser.loop_body()?;
             parser.check.emit(StmtKind::Loop { condition, step, body, tests_first: true }, span);
             Ok(())
         })?;
         self.check.emit(StmtKind::Block(list), span);
         Ok(())
+    }
+
+    /// Gives the condition and the step, or after an error skips the rest of the head.
+    fn for_head(&mut self, span: Span) -> Option<(Expr, Option<Expr>)> {
+        let head = self.clause(|parser| {
+            parser.for_start()?;
+            let condition =
+                if parser.at(TokenKind::Semicolon) { parser.check.int(1, Type::INT, span) } else { parser.truth()? };
+            parser.expect(TokenKind::Semicolon)?;
+            Ok((condition, if parser.at(TokenKind::RightParen) { None } else { Some(parser.discarded()?) }))
+        });
+        for _ in 0..2 {
+            if head.is_none() && self.eat(TokenKind::Semicolon) {
+                self.skip_clause(self.balance);
+            }
+        }
+        head
     }
 
     fn discarded(&mut self) -> Result<Expr> {

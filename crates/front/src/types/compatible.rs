@@ -47,7 +47,9 @@ impl Types {
                 (Kind::Array(Length::Fixed(m)), Kind::Array(Length::Fixed(n))) => m == n,
                 (Kind::Array(_), Kind::Array(_)) => true,
                 (Kind::Function(f), Kind::Function(g)) => self.compatible_parameters(f, g, assumed),
-                (Kind::Record(_), Kind::Record(_)) => return self.matches_by_contents && self.same_contents(a, b, assumed),
+                (Kind::Record(_), Kind::Record(_)) => {
+                    return self.matches_by_contents && self.same_contents(a, b, assumed);
+                }
                 _ => false,
             };
             if !alike {
@@ -63,10 +65,12 @@ impl Types {
         if std::iter::successors(assumed, |assumption| assumption.outer).any(|assumption| assumption.pair == pair) {
             return true;
         }
-        let identity = |ty| self.tag(ty).filter(|_| self.is(ty, Class::COMPLETE)).map(|tag| (tag.kind, tag.name, self.size(ty)));
+        let identity =
+            |ty| self.tag(ty).filter(|_| self.is(ty, Class::COMPLETE)).map(|tag| (tag.kind, tag.name, self.size(ty)));
         let (ours, theirs, inner) = (self.members(a), self.members(b), Assumption { pair, outer: assumed });
         let is_same = |(ours, theirs): (&Member, &Member)| {
-            (ours.name, ours.offset, ours.bits) == (theirs.name, theirs.offset, theirs.bits) && self.compatible_structure(ours.ty, theirs.ty, Some(&inner))
+            (ours.name, ours.offset, ours.bits) == (theirs.name, theirs.offset, theirs.bits)
+                && self.compatible_structure(ours.ty, theirs.ty, Some(&inner))
         };
         // Records without a tag match only as parts of records with one.
         identity(a).is_some_and(|own| Some(own) == identity(b) && (own.1.is_some() || assumed.is_some()))
@@ -86,7 +90,10 @@ impl Types {
         }
         prototype.variadic == other.variadic
             && ours.len() == theirs.len()
-            && ours.iter().zip(theirs).all(|(&a, &b)| self.compatible_structure(a, b, assumed) || self.admits(a, b) || self.admits(b, a))
+            && ours
+                .iter()
+                .zip(theirs)
+                .all(|(&a, &b)| self.compatible_structure(a, b, assumed) || self.admits(a, b) || self.admits(b, a))
     }
 
     /// Whether `union` is a transparent union with a member of type `ty`.

@@ -3,6 +3,7 @@
 mod assembly;
 mod building;
 mod lab;
+mod language;
 mod linking;
 mod messages;
 mod options;
