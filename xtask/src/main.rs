@@ -30,7 +30,8 @@ fn main() -> Result<()> {
 }
 
 fn test() -> Result<()> {
-    debian::install(&["gcc", "binutils", "libc6-dev", "make"])?;
+    debian::install(&["gcc", "binutils", "libc6-dev", "make", "qemu-user"])?;
+    debian::install(&["gcc-arm-linux-gnueabihf", "libc6-dev-armhf-cross", "gcc-multilib-sparc64-linux-gnu"])?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if shell::output(cargo().args([command, "--version"])).is_err() {
             run(std::process::Command::new("rustup").args(["component", "add", component]))?;

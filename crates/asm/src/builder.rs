@@ -54,7 +54,10 @@ impl Builder {
     }
 
     /// Finds the section of this name in this group, or adds it. It gains the flags of `section`.
-    pub fn section(&mut self, section: Section<'static>, group: Option<u32>) -> u32 {
+    pub fn section(&mut self, mut section: Section<'static>, group: Option<u32>) -> u32 {
+        if section.flags.contains(elf::SHF_EXECINSTR) {
+            section.align = section.align.max(self.facts.instruction_align.into());
+        }
         let next = self.object.sections.len() as u32;
         let index = *self.sections.entry((section.name.to_vec(), group)).or_insert(next);
         if index == next {

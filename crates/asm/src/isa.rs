@@ -49,11 +49,24 @@ pub trait Isa: Copy + Send + Sync {
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType>;
 }
 
+/// Reads one machine's code back as text.
+#[derive(Clone, Copy)]
+pub struct Disassembler {
+    pub facts: &'static Facts,
+    /// Appends the instruction that starts the bytes, which lie at the given address, and returns its size.
+    pub decode: fn(&[u8], u64, AddressNamer, &mut String) -> Option<usize>,
+}
+
+/// Appends an address, with the name of what lies there.
+pub type AddressNamer<'a> = &'a dyn Fn(u64, &mut String);
+
 pub struct Facts {
     pub machine: &'static Machine,
     /// The relaxable branches, which [`Code::branch`] names by index.
     pub branches: &'static [Branch],
     pub frame: FrameFacts,
+    /// Every section of code is aligned to at least this.
+    pub instruction_align: u8,
     /// Starts a comment anywhere in a line. `#` always does at the start.
     pub comment: u8,
     /// Marks `function` or `progbits` in a directive.
@@ -64,7 +77,8 @@ pub struct Facts {
     pub word_size: u8,
     /// Whether `.align` takes an exponent rather than a number of bytes.
     pub aligns_by_exponent: bool,
-    /// The words that may follow `@` after a symbol, between spaces. [`crate::Value`] names one by index.
+    /// The words that choose a symbol's relocation, between spaces: `symbol@word`, `symbol(word)` or `%word(symbol)`.
+    /// [`crate::Value`] names one by index.
     pub modifiers: &'static str,
 }
 

@@ -22,7 +22,7 @@ mod unit;
 
 pub use batch::{Batch, Encoder};
 pub use code::Code;
-pub use isa::{Branch, BranchForm, Facts, FrameFacts, Isa};
+pub use isa::{AddressNamer, Branch, BranchForm, Disassembler, Facts, FrameFacts, Isa};
 pub use listing::{Anchor, AnchorKind, Cfi, Constant, Item, JumpTable, Label, Listing, Piece, Reg, Role};
 pub use names::NameIndex;
 pub use placement::Options;

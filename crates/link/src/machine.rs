@@ -85,7 +85,7 @@ impl Stubs {
     /// For a machine whose programs are only linked statically.
     pub const NONE: Stubs = Stubs { header_size: 0, entry_size: 0, write_header: |_, _| {}, write_entry: |_, _| 0 };
 
-    pub(crate) fn exist(&self) -> bool {
+    pub fn exist(&self) -> bool {
         self.entry_size > 0
     }
 }

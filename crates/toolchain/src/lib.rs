@@ -29,5 +29,5 @@ pub use opt::pass_names;
 pub use options::{Code, Optimiser, Options};
 pub use report::Report;
 pub use show::View;
-pub use target::Target;
+pub use target::{Target, disassemblers};
 pub use translate::{Kind, Output, Product, Source, Translation, translate};

@@ -29,6 +29,11 @@ machines! {
     sparc::generate::SystemV = sparc::generate::SystemV, sparc::Sparc;
 }
 
+/// One for each machine that has ELF files.
+pub fn disassemblers() -> [asm::Disassembler; 4] {
+    [x86::DISASSEMBLERS[0], x86::DISASSEMBLERS[1], arm::DISASSEMBLER, sparc::DISASSEMBLER]
+}
+
 /// Work that is written once for all machines.
 pub(crate) trait ForMachine {
     type Output;

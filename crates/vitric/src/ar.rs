@@ -1,13 +1,10 @@
 //! `vitric ar`: static libraries, with the keys of POSIX `ar`.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
 use toolchain::archive::{self, Member};
 use toolchain::{describe, host};
-
-use crate::response;
 
 const USAGE: &str = "usage: vitric ar KEY ARCHIVE [FILES]; the key is r (replace), q (append), d (delete), t (list), \
     p (print), x (extract) or s (index)";
@@ -17,11 +14,8 @@ const MODIFIERS: &str = "csuvDST";
 
 type Result<T = ()> = std::result::Result<T, String>;
 
-pub fn run(arguments: &[OsString]) -> Result {
-    let text =
-        |argument: &OsString| argument.to_str().map(String::from).ok_or(format!("{argument:?} is not valid UTF-8"));
-    let arguments = response::expand(arguments.iter().map(text).collect::<Result<_>>()?)?;
-    if let [question] = &arguments[..]
+pub fn run(arguments: &[String]) -> Result {
+    if let [question] = arguments
         && matches!(&**question, "--version" | "--help" | "-h")
     {
         return print(format!("vitric ar {}\n{USAGE}\n", env!("CARGO_PKG_VERSION")).as_bytes());

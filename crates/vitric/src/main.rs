@@ -10,6 +10,7 @@ mod driver;
 mod flags;
 mod invocation;
 mod makefile;
+mod objdump;
 mod query;
 mod render;
 mod response;
@@ -33,14 +34,19 @@ extern "C" fn main() -> c_int {
 
 /// Says whether all went well.
 fn run(arguments: Vec<OsString>) -> bool {
-    if arguments.first().is_some_and(|first| first == "ar") {
-        return ar::run(&arguments[1..])
-            .map_or_else(|message| Terminal::new(None).show(&[Report::error(message)]), |()| true);
-    }
-    match arguments::parse(arguments) {
-        Ok(invocation) => driver::run(&invocation),
-        Err(message) => Terminal::new(None).show(&[Report::error(message)]),
-    }
+    let outcome = match arguments.first().and_then(|first| first.to_str()) {
+        Some("ar") => words(&arguments[1..]).and_then(|words| ar::run(&words)).map(|()| true),
+        Some("objdump") => words(&arguments[1..]).and_then(|words| objdump::run(&words)).map(|()| true),
+        _ => arguments::parse(arguments).map(|invocation| driver::run(&invocation)),
+    };
+    outcome.unwrap_or_else(|message| Terminal::new(None).show(&[Report::error(message)]))
+}
+
+/// A tool's arguments, with response files expanded.
+fn words(arguments: &[OsString]) -> Result<Vec<String>, String> {
+    let text =
+        |argument: &OsString| argument.to_str().map(String::from).ok_or(format!("{argument:?} is not valid UTF-8"));
+    response::expand(arguments.iter().map(text).collect::<Result<_, _>>()?)
 }
 
 fn internal_error(panic: &PanicHookInfo) {

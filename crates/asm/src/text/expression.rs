@@ -24,6 +24,11 @@ impl Value {
         Value { anchor: Anchor::symbol(base::Symbol::from_u32(symbol)), ..Value::number(0) }
     }
 
+    fn with_modifier(self, modifier: u8) -> Outcome<Value> {
+        let modified = self.anchor.is_some().then_some(Value { modifier: Some(modifier), ..self });
+        modified.ok_or_else(|| "a relocation suffix needs a symbol".into())
+    }
+
     pub fn as_number(self) -> Option<i64> {
         (!self.anchor.is_some()).then_some(self.offset)
     }
@@ -178,23 +183,28 @@ impl Parser<'_, '_, '_> {
     }
 
     fn modified(&mut self, value: Value) -> Outcome<Value> {
+        value.with_modifier(self.modifier()?)
+    }
+
+    fn modifier(&mut self) -> Outcome<u8> {
         let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let mut modifiers = self.scope.builder.facts.modifiers.split(' ');
         let index = modifiers.position(|modifier| modifier.as_bytes().eq_ignore_ascii_case(word));
-        match index {
-            Some(index) if value.anchor.is_some() => Ok(Value { modifier: Some(index as u8), ..value }),
-            Some(_) => Err(format!("'@{}' needs a symbol", show(word))),
-            None => Err(format!("unknown suffix '@{}'", show(word))),
-        }
+        index.map(|index| index as u8).ok_or_else(|| format!("unknown suffix '@{}'", show(word)))
     }
 
-    /// primary = "(" expression ")" | number | character | digits ("b" | "f") | "." | name
+    /// primary = "(" expression ")" | "%" modifier unary | number | character | digits ("b" | "f") | "." | name
     fn primary(&mut self, depth: u32) -> Outcome<Value> {
         match self.peek() {
             Some(b'(') => {
                 self.skip(1);
                 let value = self.binary(0, depth + 1)?;
                 self.expect(b')').map(|()| value)
+            }
+            Some(b'%') => {
+                let read = |parser: &mut Self| parser.eat(b'%').then(|| parser.modifier().ok())?;
+                let modifier = self.attempt(read).ok_or_else(|| self.expected("a value"))?;
+                self.unary(depth + 1).and_then(|value| value.with_modifier(modifier))
             }
             Some(b'\'') => {
                 self.skip(1);

@@ -1,6 +1,6 @@
 //! ARM as the assembler sees it.
 
-use asm::{Anchor, Cfi, Code, Facts, FrameFacts, Isa, Parser, Reg};
+use asm::{AddressNamer, Anchor, Cfi, Code, Disassembler, Facts, FrameFacts, Isa, Parser, Reg};
 use link::elf::{self, RelocationType};
 
 use crate::inst::{Address, Inst, Operand};
@@ -31,6 +31,7 @@ static FACTS: Facts = Facts {
         return_register: 14,
         initial: &[Cfi::DefCfa { reg: 13, offset: 0 }],
     },
+    instruction_align: 4,
     comment: b'@',
     type_marker: '%',
     data_directives: [".byte", ".short", ".word", ".quad"],
@@ -48,17 +49,18 @@ impl Arm {
             _ => reg.0 - 48 + 256,
         }) as u16
     }
+}
 
-    /// Appends the text of the word at `address`; `name` appends the name of another address.
-    pub fn disassemble(word: u32, address: u64, name: &dyn Fn(u64, &mut String), out: &mut String) -> Option<()> {
-        let (mut inst, mut target) = (decode(word)?, 0);
+pub static DISASSEMBLER: Disassembler = Disassembler { facts: &FACTS, decode: disassemble };
+
+fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
+        let (mut inst, mut target) = (decode(u32::from_le_bytes(*bytes.first_chunk()?))?, 0);
         if let Operand::Symbol(anchor, distance) = &mut inst.operand {
             (target, *anchor, *distance) = ((address as u32).wrapping_add_signed(*distance), Anchor::pending(0), 0);
         }
         Arm.print(&inst, &|_, out| name(target.into(), out), out);
-        Some(())
+        Some(4)
     }
-}
 
 impl Isa for Arm {
     type Inst = Inst;

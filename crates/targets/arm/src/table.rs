@@ -253,7 +253,6 @@ instructions! {
     Strexh "strexh" = 0x01e0_0f90, [STATUS, read(0), BARE], "Store a half if no one else has; 0 means success";
     Strexd "strexd" = 0x01a0_0f90, [STATUS, read(0), Partner(Use), BARE], "Store two words if no one else has";
     Clrex "clrex" = 0xf57f_f01f, [], "Stop watching an address";
-    Pld "pld" = 0xf450_f000, [WORD], "Hint that an address will soon be read";
     Push "push" = 0x092d_0000, [CORES], "Push registers on the stack";
     Pop "pop" = 0x08bd_0000, [CORES], "Pop registers from the stack";
     Ldm "ldm" = 0x0890_0000, [Base, CORES], "Load registers from the base upwards";
@@ -280,6 +279,7 @@ instructions! {
     Dsb "dsb" = 0xf57f_f040, [Domain], "Wait for earlier memory accesses to finish";
     Dmb "dmb" = 0xf57f_f050, [Domain], "Keep earlier memory accesses before later ones";
     Isb "isb" = 0xf57f_f060, [Domain], "Fetch the following instructions afresh";
+    Pld "pld" = 0xf450_f000, [WORD], "Hint that an address will soon be read";
     Mrs "mrs" = 0x010f_0000, [write(12), Text("APSR")], "Read the flags";
     Msr "msr" = 0x0128_f000, [Text("APSR_nzcvq"), read(0)], "Write the flags";
     ReadThreadPointer "mrc" = 0x0e1d_0f70, [Text("p15"), Text("0"), write(12), Text("c13"), Text("c0"), Text("3")],

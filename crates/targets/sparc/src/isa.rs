@@ -1,7 +1,7 @@
 //! SPARC as the assembler sees it.
 
-use asm::{Anchor, Cfi, Code, Facts, FrameFacts, Isa, Parser};
-use link::elf::RelocationType;
+use asm::{AddressNamer, Anchor, Cfi, Code, Disassembler, Facts, FrameFacts, Isa, Parser};
+use link::elf::{self, RelocationType};
 
 use crate::inst::{Inst, Operand, Part};
 use crate::machine::SPARC;
@@ -21,26 +21,26 @@ static FACTS: Facts = Facts {
         return_register: 15,
         initial: &[Cfi::DefCfa { reg: 14, offset: 0 }],
     },
+    instruction_align: 4,
     comment: b'!',
     type_marker: '@',
     data_directives: [".byte", ".half", ".long", ".xword"],
     word_size: 4,
     aligns_by_exponent: false,
-    modifiers: "plt",
+    modifiers: "r_tls_dtpoff32 r_disp32",
 };
 
-impl Sparc {
-    /// Appends the text of the word at `address`; `name` appends the name of another address.
-    pub fn disassemble(word: u32, address: u64, name: &dyn Fn(u64, &mut String), out: &mut String) -> Option<()> {
-        let (mut inst, mut target) = (decode(word)?, 0);
+pub static DISASSEMBLER: Disassembler = Disassembler { facts: &FACTS, decode: disassemble };
+
+fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
+        let (mut inst, mut target) = (decode(u32::from_be_bytes(*bytes.first_chunk()?))?, 0);
         if let ([Slot::Target(_)], Operand::Value(_, _, distance)) = (inst.op.row().slots, inst.operand) {
             target = (address as u32).wrapping_add_signed(distance);
             inst.operand = Operand::Value(Part::Whole, Anchor::pending(0), 0);
         }
         Sparc.print(&inst, &|_, out| name(target.into(), out), out);
-        Some(())
+        Some(4)
     }
-}
 
 impl Isa for Sparc {
     type Inst = Inst;
@@ -76,7 +76,7 @@ impl Isa for Sparc {
         parse::register(parser).map(|reg| reg.0 as u16)
     }
 
-    fn modified_data(&self, _: u8, _: u8) -> Option<RelocationType> {
-        None
+    fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
+        (size == 4).then_some([elf::R_SPARC_TLS_DTPOFF32, elf::R_SPARC_DISP32][modifier as usize])
     }
 }

@@ -11,4 +11,4 @@ pub mod print;
 pub mod table;
 
 pub use decode::decode;
-pub use isa::Sparc;
+pub use isa::{DISASSEMBLER, Sparc};

@@ -31,7 +31,7 @@ const fn branches(kind: RelocationType) -> [Branch; 17] {
     })
 }
 
-static FACTS_64: Facts = Facts {
+pub(crate) static FACTS_64: Facts = Facts {
     machine: &X86_64,
     branches: &branches(elf::R_X86_64_PLT32),
     frame: FrameFacts {
@@ -40,6 +40,7 @@ static FACTS_64: Facts = Facts {
         return_register: 16,
         initial: &[Cfi::DefCfa { reg: 7, offset: 8 }, Cfi::Offset { reg: 16, offset: -8 }],
     },
+    instruction_align: 1,
     comment: b'#',
     type_marker: '@',
     data_directives: [".byte", ".value", ".long", ".quad"],
@@ -48,7 +49,7 @@ static FACTS_64: Facts = Facts {
     modifiers: MODIFIER_NAMES,
 };
 
-static FACTS_32: Facts = Facts {
+pub(crate) static FACTS_32: Facts = Facts {
     machine: &I386,
     branches: &branches(elf::R_386_PC32),
     frame: FrameFacts {

@@ -1,6 +1,7 @@
 //! The x86 instruction table, selection and ABI.
 
 mod check;
+mod disassemble;
 mod encode;
 pub mod generate;
 pub mod inst;
@@ -13,6 +14,7 @@ pub mod spelling;
 pub mod table;
 
 pub use generate::{I386, X86_64};
+pub use disassemble::DISASSEMBLERS;
 pub use inst::Mode;
 pub use isa::X86;
 pub use spelling::Syntax;

@@ -6,6 +6,7 @@ mod lab;
 mod language;
 mod linking;
 mod messages;
+mod objdump;
 mod options;
 mod outputs;
 mod preprocessor;

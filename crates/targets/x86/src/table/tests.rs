@@ -3,32 +3,14 @@
 //! Each sample is encoded directly, and is printed in both syntaxes. GNU as and our own assembler must make the same
 //! bytes of that text.
 
-use std::fmt::Write;
-use std::process::Command;
-
-use asm::{Batch, Encoder, Host, Isa, Item, Listing, Options, Reg};
-use base::symbol::{Globals, SymbolInfo};
-use base::{Diagnostic, Span};
-use link::Object;
-use link::model::Place;
+use asm::Reg;
+use judge::Judge;
 
 use super::form::{Field, Form, Immediate, Kind, Sizing, class};
 use super::{CLASSES, Op};
 use crate::check::check;
 use crate::inst::*;
 use crate::{Syntax, X86};
-
-struct Strict;
-
-impl Host for Strict {
-    fn report(&mut self, diagnostic: Diagnostic) {
-        panic!("{diagnostic:?}");
-    }
-
-    fn read(&mut self, _: &str) -> std::io::Result<Vec<u8>> {
-        unreachable!("the samples include nothing")
-    }
-}
 
 fn addresses(mode: Mode) -> Vec<Mem> {
     let indexed = |base, index, scale, disp| Mem { index, scale, ..Mem::at(base, disp) };
@@ -105,62 +87,9 @@ fn samples(mode: Mode) -> Vec<Inst> {
     forms.filter(exists).flat_map(sample).collect()
 }
 
-/// The bytes between each named symbol of the code and the next.
-fn pieces(object: &Object) -> Vec<Vec<u8>> {
-    let code = object.sections[0].contents.flatten();
-    let labels =
-        object.symbols.iter().filter(|it| it.place == Place::Section(0) && object.name(it).starts_with(b"sample"));
-    let mut bounds: Vec<usize> = labels.map(|symbol| symbol.value as usize).chain([code.len()]).collect();
-    bounds.sort_unstable();
-    bounds.windows(2).map(|pair| code[pair[0]..pair[1]].to_vec()).collect()
-}
-
-fn encoded(isa: X86, samples: &[Inst]) -> Vec<Vec<u8>> {
-    let (mut globals, mut batch, mut encoder) = (Globals::default(), Batch::default(), Encoder::default());
-    for (index, &inst) in samples.iter().enumerate() {
-        let symbol = globals.symbols.add(format_args!("sample{index}"), SymbolInfo::default());
-        encoder.encode(
-            &isa,
-            &mut Listing { symbol, items: vec![Item::Inst(inst, Span::NONE)], ..Listing::default() },
-            &mut batch,
-        );
-    }
-    pieces(&asm::build(isa, &globals, vec![batch], &Options::default(), &mut Strict).unwrap())
-}
-
-fn by_gnu(isa: X86, text: &str) -> Vec<Vec<u8>> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("in.s"), text).unwrap();
-    let mode = if isa.mode == Mode::Bits64 { "--64" } else { "--32" };
-    let result = Command::new("as").args([mode, "in.s", "-o", "out.o"]).current_dir(&folder).output().unwrap();
-    let errors = String::from_utf8_lossy(&result.stderr);
-    assert!(
-        result.status.success(),
-        "{}",
-        errors.lines().filter(|it| it.contains("Error")).take(30).collect::<Vec<_>>().join("\n")
-    );
-    pieces(&Object::read(&std::fs::read(folder.path().join("out.o")).unwrap(), isa.facts().machine).unwrap())
-}
-
 fn agrees_with_gnu(mode: Mode, syntax: Syntax) {
-    let (isa, samples) = (X86::new(mode, syntax), samples(mode));
-    let mut text = format!("{}\n", isa.syntax_directive());
-    for (index, inst) in samples.iter().enumerate() {
-        write!(text, "sample{index}:").unwrap();
-        isa.print(inst, &|_, _| unreachable!("the samples have no anchors"), &mut text);
-    }
-    let expected = by_gnu(isa, &text);
-    assert_eq!(expected.len(), samples.len());
-    let differences = |ours: Vec<Vec<u8>>| {
-        let rows = text.lines().skip(1).zip(expected.iter().zip(ours)).filter(|(_, (gnu, ours))| *gnu != ours);
-        rows.map(|(line, (gnu, ours))| format!("{line}: {ours:02x?}, but GNU has {gnu:02x?}\n"))
-            .take(30)
-            .collect::<String>()
-    };
-    let direct = differences(encoded(isa, &samples));
-    assert!(direct.is_empty(), "encoded:\n{direct}");
-    let parsed = differences(pieces(&asm::assemble(isa, text.as_bytes(), Span(1), &mut Strict).unwrap()));
-    assert!(parsed.is_empty(), "parsed:\n{parsed}");
+    let assembler = if mode == Mode::Bits64 { "as --64" } else { "as --32" };
+    Judge { isa: X86::new(mode, syntax), assembler }.agrees_on(&samples(mode));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Each scenario is linked by GNU ld and by us from the same arguments, and both results must behave as stated.
 
-use vitric_x86::Mode;
+use judge::Project;
 
-use crate::project::Project;
+use crate::{I386, JUDGE};
 
 const LIBRARIES: &str = "/usr/lib/x86_64-linux-gnu";
 
@@ -27,7 +27,7 @@ fn complete(project: &Project, arguments: &str) -> String {
 }
 
 fn link(project: &Project, arguments: &str) -> link::Linked {
-    project.link(Mode::Bits64, &complete(project, arguments))
+    project.link(JUDGE.isa, &complete(project, arguments))
 }
 
 /// After `links`, by either linker, `check` must print `expected`.
@@ -369,8 +369,8 @@ fn i386_objects_with_implicit_addends() {
         }"#;
     let project = Project::new(&[("start.c", source)]);
     project.run("gcc -m32 -fno-pie -S start.c");
-    assert!(project.assemble(Mode::Bits32, "start.s", "start.o").is_empty());
-    assert!(project.link(Mode::Bits32, "-o program start.o").diagnostics.is_empty());
+    assert!(project.assemble(I386, "start.s", "start.o").is_empty());
+    assert!(project.link(I386, "-o program start.o").diagnostics.is_empty());
     assert_eq!(
         project.run("ld -m elf_i386 -o judge start.o && qemu-i386 judge && qemu-i386 program"),
         "linked\nlinked\n"

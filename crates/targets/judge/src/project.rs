@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
+use asm::Isa;
 use base::{Diagnostic, Span};
 use link::{Argument, Linked, Object};
-use vitric_x86::{Mode, Syntax, X86};
 
 pub struct Project {
     folder: tempfile::TempDir,
@@ -23,7 +23,7 @@ impl link::Host for Project {
     }
 }
 
-struct Collector<'p>(&'p Project, Vec<Diagnostic>);
+pub(crate) struct Collector<'p>(pub &'p Project, pub Vec<Diagnostic>);
 
 impl asm::Host for Collector<'_> {
     fn report(&mut self, diagnostic: Diagnostic) {
@@ -62,26 +62,25 @@ impl Project {
     }
 
     /// Assembles a file with our assembler, and returns what that had to say.
-    pub fn assemble(&self, mode: Mode, source: &str, output: &str) -> Vec<Diagnostic> {
+    pub fn assemble(&self, isa: impl Isa, source: &str, output: &str) -> Vec<Diagnostic> {
         let (text, mut host) = (std::fs::read(self.path(source)).unwrap(), Collector(self, Vec::new()));
-        if let Some(object) = asm::assemble(X86::new(mode, Syntax::Att), &text, Span(1), &mut host) {
+        if let Some(object) = asm::assemble(isa, &text, Span(1), &mut host) {
             object.write(std::fs::File::create(self.path(output)).unwrap()).unwrap();
         }
         host.1
     }
 
     /// Whether our assembler makes an object of the text.
-    pub fn accepts(&self, text: &str) -> bool {
-        let isa = X86::new(Mode::Bits64, Syntax::Att);
+    pub fn accepts(&self, isa: impl Isa, text: &str) -> bool {
         asm::assemble(isa, text.as_bytes(), Span(1), &mut Collector(self, Vec::new())).is_some()
     }
 
     /// Runs our linker on GNU ld's arguments, and writes its output.
-    pub fn link(&self, mode: Mode, arguments: &str) -> Linked {
+    pub fn link(&self, isa: impl Isa, arguments: &str) -> Linked {
         let words = arguments.split_whitespace().map(|word| Argument::Word(word.into()));
         let command = link::Command::parse(words.collect()).unwrap();
         let output = self.path(command.options.output_path.as_ref().unwrap());
-        let linked = link::link(asm::Isa::facts(&X86::new(mode, Syntax::Att)).machine, command, self);
+        let linked = link::link(isa.facts().machine, command, self);
         if let Some(image) = &linked.image {
             // A child of another test may have inherited a file that was open for writing, which could then not be run.
             std::fs::write(self.path("image"), image).unwrap();
