@@ -62,7 +62,8 @@ impl Dump<'_> {
                 _ => ranked.push((place, symbol.is_local().into(), printable(name))),
             }
         }
-        for section in self.file.sections().filter(|section| has_flag(section, elf::SHF_EXECINSTR)) {
+        let has_address = |section: &Section| has_flag(section, elf::SHF_ALLOC) && !has_flag(section, elf::SHF_TLS);
+        for section in self.file.sections().filter(has_address) {
             let name = printable(section.name_bytes().unwrap_or_default());
             ranked.push(((self.space(section.index()), section.address()), 2, name));
         }
@@ -94,7 +95,9 @@ impl Dump<'_> {
 
     pub(crate) fn code(&mut self) -> io::Result<()> {
         let labels = self.labels();
-        for section in self.file.sections().filter(|section| has_flag(section, elf::SHF_EXECINSTR) && section.size() > 0) {
+        for section in
+            self.file.sections().filter(|section| has_flag(section, elf::SHF_EXECINSTR) && section.size() > 0)
+        {
             let text = self.disassembly(&section, section.data().map_err(damaged)?, &labels);
             let name = printable(section.name_bytes().unwrap_or_default());
             write!(self.out, "\nDisassembly of section {name}:\n{text}")?;
@@ -125,11 +128,14 @@ impl Dump<'_> {
     /// Appends the instruction or data that starts `bytes`, and returns its size.
     fn line(&self, bytes: &[u8], place: Place, labels: &Labels, out: &mut String) -> usize {
         let (facts, (space, address), mut text) = (self.target.facts, place, String::new());
-        let unit = Some(facts.instruction_align.into()).filter(|&unit| unit <= bytes.len() && address % unit as u64 == 0);
-        let number = |bytes: &[u8]| format!("{:01$x}", link::fixup::load(bytes, facts.machine.big_endian), 2 * bytes.len());
+        let unit =
+            Some(facts.instruction_align.into()).filter(|&unit| unit <= bytes.len() && address % unit as u64 == 0);
+        let number =
+            |bytes: &[u8]| format!("{:01$x}", link::fixup::load(bytes, facts.machine.big_endian), 2 * bytes.len());
         let is_code = unit.is_some() && covering(&labels.stretches, place).is_none_or(|stretch| stretch.1);
         let name = |address, out: &mut String| labels.write((space, address), out);
-        let (unit, decoded) = (unit.unwrap_or(1), is_code.then(|| (self.target.decode)(bytes, address, &name, &mut text)));
+        let (unit, decoded) =
+            (unit.unwrap_or(1), is_code.then(|| (self.target.decode)(bytes, address, &name, &mut text)));
         let size = decoded.flatten().unwrap_or_else(|| {
             text = format!("{}\t0x{}", facts.data_directives[unit.ilog2() as usize], number(&bytes[..unit]));
             unit

@@ -66,13 +66,19 @@ impl<'a> Dump<'a> {
             let machine = target.facts.machine;
             (Some(machine.number), machine.big_endian) == (number, !file.is_little_endian())
         };
-        let refusal = || invalid(format!("it was built for a machine that is not supported ({:?})", file.architecture()));
+        let refusal =
+            || invalid(format!("it was built for a machine that is not supported ({:?})", file.architecture()));
         let target = *targets.iter().find(is_its_target).ok_or_else(refusal)?;
         Ok(Dump { width: if file.is_64() { 16 } else { 8 }, file, target, parts, out })
     }
 
     fn show(&mut self, name: &str) -> io::Result<()> {
-        writeln!(self.out, "\n{name}:     file format elf{}-{}\n", 4 * self.width, self.target.facts.machine.name.to_lowercase())?;
+        writeln!(
+            self.out,
+            "\n{name}:     file format elf{}-{}\n",
+            4 * self.width,
+            self.target.facts.machine.name.to_lowercase()
+        )?;
         let Parts { sections, symbols, relocations, code } = self.parts;
         if sections {
             self.sections()?;

@@ -29,7 +29,8 @@ impl Dump<'_> {
             ];
             let flags = flags.iter().filter(|flag| flag.1).map(|flag| flag.0).collect::<Vec<_>>().join(", ");
             let (name, size) = (printable(section.name_bytes().unwrap_or_default()), section.size());
-            let (address, offset, log2) = (section.address(), range.map_or(0, |it| it.0), section.align().max(1).ilog2());
+            let (address, offset, log2) =
+                (section.address(), range.map_or(0, |it| it.0), section.align().max(1).ilog2());
             writeln!(self.out, "{index:3} {name:18} {size:08x}  {address:0width$x}  {offset:08x}  2**{log2}  {flags}")?;
         }
         writeln!(self.out)

@@ -54,13 +54,13 @@ impl Arm {
 pub static DISASSEMBLER: Disassembler = Disassembler { facts: &FACTS, decode: disassemble };
 
 fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
-        let (mut inst, mut target) = (decode(u32::from_le_bytes(*bytes.first_chunk()?))?, 0);
-        if let Operand::Symbol(anchor, distance) = &mut inst.operand {
-            (target, *anchor, *distance) = ((address as u32).wrapping_add_signed(*distance), Anchor::pending(0), 0);
-        }
-        Arm.print(&inst, &|_, out| name(target.into(), out), out);
-        Some(4)
+    let (mut inst, mut target) = (decode(u32::from_le_bytes(*bytes.first_chunk()?))?, 0);
+    if let Operand::Symbol(anchor, distance) = &mut inst.operand {
+        (target, *anchor, *distance) = ((address as u32).wrapping_add_signed(*distance), Anchor::pending(0), 0);
     }
+    Arm.print(&inst, &|_, out| name(target.into(), out), out);
+    Some(4)
+}
 
 impl Isa for Arm {
     type Inst = Inst;

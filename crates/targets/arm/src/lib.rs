@@ -11,4 +11,4 @@ pub mod print;
 pub mod table;
 
 pub use decode::decode;
-pub use isa::{DISASSEMBLER, Arm};
+pub use isa::{Arm, DISASSEMBLER};

@@ -20,7 +20,12 @@ fn addresses(mode: Mode, op: Op) -> Vec<Operand> {
             all.extend(Shift::ALL.map(|shift| Address { shift, amount: 31, ..indexed }));
         }
         let indexings = if op == Op::Pld { &[][..] } else { &[Indexing::Before, Indexing::After] };
-        all.extend(indexings.iter().flat_map(|&indexing| all.iter().map(move |&it| Address { indexing, ..it })).collect::<Vec<_>>());
+        all.extend(
+            indexings
+                .iter()
+                .flat_map(|&indexing| all.iter().map(move |&it| Address { indexing, ..it }))
+                .collect::<Vec<_>>(),
+        );
     }
     all.into_iter().map(Operand::Address).collect()
 }
@@ -29,7 +34,14 @@ fn operands(slot: Slot, op: Op) -> Vec<Operand> {
     let numbers = |numbers: &[i32]| numbers.iter().map(|&number| Operand::Number(number)).collect::<Vec<_>>();
     match slot {
         Slot::Flexible => {
-            let amounts = [(Shift::Lsl, 0), (Shift::Lsl, 31), (Shift::Lsr, 32), (Shift::Asr, 1), (Shift::Ror, 0), (Shift::Ror, 9)];
+            let amounts = [
+                (Shift::Lsl, 0),
+                (Shift::Lsl, 31),
+                (Shift::Lsr, 32),
+                (Shift::Asr, 1),
+                (Shift::Ror, 0),
+                (Shift::Ror, 9),
+            ];
             let shifted = amounts.map(|(shift, amount)| Operand::Shifted(LR, shift, amount));
             let by_register = Shift::ALL.map(|shift| Operand::ShiftedBy(r(3), shift, IP));
             [&shifted[..], &by_register, &numbers(&[0, 255, 0x3fc, 0xf000_000f_u32 as i32])].concat()
@@ -89,7 +101,8 @@ fn samples_of(row: &Row) -> Vec<Inst> {
 fn every_row_agrees_with_gnu_and_decodes_to_itself() {
     let samples: Vec<Inst> = ROWS.iter().filter(|row| row.op != Op::ThreadOffset).flat_map(samples_of).collect();
     // The file names its architecture, which has no division unless that is added afterwards.
-    let judge = Judge { assembler: "sed -i '/[.]fpu/s/$/; .arch_extension idiv/' in.s && arm-linux-gnueabihf-as", ..JUDGE };
+    let judge =
+        Judge { assembler: "sed -i '/[.]fpu/s/$/; .arch_extension idiv/' in.s && arm-linux-gnueabihf-as", ..JUDGE };
     for (inst, bytes) in samples.iter().zip(judge.agrees_on(&samples)) {
         let decoded = decode(u32::from_le_bytes(bytes.try_into().unwrap())).unwrap_or_else(|| panic!("{inst:?}"));
         match (inst.op, inst.operand) {
@@ -107,7 +120,8 @@ fn what_people_write() {
 
 #[test]
 fn the_older_order_of_suffixes() {
-    let text = "addeqs r0, r1, r2\nldrneb r0, [r1]\nldmhsfd sp!, {r4, pc}\nstrloh r0, [r1]\nmovs r0, r1, asl #2\nswi 0\n";
+    let text =
+        "addeqs r0, r1, r2\nldrneb r0, [r1]\nldmhsfd sp!, {r4, pc}\nstrloh r0, [r1]\nmovs r0, r1, asl #2\nswi 0\n";
     JUDGE.agrees(&Project::new(&[("in.s", text)]), "in.s");
 }
 

@@ -19,8 +19,11 @@ fn meaning(bytes: &[u8], machine: &'static Machine) -> Vec<String> {
     };
     let mut lines = Vec::new();
     // These tables have many right encodings; `tables` compares them.
-    let is_table =
-        |name: &[u8]| [".eh_frame", ".debug", ".comment", ".note", ".ARM.attributes", ".gnu.attributes"].iter().any(|it| name.starts_with(it.as_bytes()));
+    let is_table = |name: &[u8]| {
+        [".eh_frame", ".debug", ".comment", ".note", ".ARM.attributes", ".gnu.attributes"]
+            .iter()
+            .any(|it| name.starts_with(it.as_bytes()))
+    };
     for section in object.sections.iter().filter(|section| section.size() > 0 && !is_table(&section.name)) {
         let name = section.name.escape_ascii();
         lines.push(format!("{name} {:?} {:?} {} {}", section.kind, section.flags, section.align, section.size()));
@@ -54,8 +57,9 @@ fn meaning(bytes: &[u8], machine: &'static Machine) -> Vec<String> {
 
 /// The unwind rules and source lines by address, as readelf decodes them.
 fn tables(project: &Project, object: &str) -> String {
-    let frames =
-        format!("readelf --debug-dump=frames-interp {object} | grep -E '^[0-9a-f]{{8,16}} [^0-9]|pc=' | sed 's/.*pc=//'");
+    let frames = format!(
+        "readelf --debug-dump=frames-interp {object} | grep -E '^[0-9a-f]{{8,16}} [^0-9]|pc=' | sed 's/.*pc=//'"
+    );
     let lines = format!(
         "readelf --debug-dump=decodedline {object} | awk '$3 ~ /^0/ && $2 != \"-\" {{ print $1, $2, $3 }}' | sort"
     );
@@ -82,7 +86,10 @@ impl<T: Isa> Judge<T> {
         for (line, phrase) in cases {
             let project = Project::new(&[("in.s", &format!("start: nop\n{line}\n"))]);
             let said = project.assemble(self.isa, "in.s", "out.o");
-            assert!(said.first().is_some_and(|it| it.message.contains(phrase) && it.span > Span(11)), "{line}: {said:?}");
+            assert!(
+                said.first().is_some_and(|it| it.message.contains(phrase) && it.span > Span(11)),
+                "{line}: {said:?}"
+            );
             assert!(!project.path("out.o").exists());
         }
     }
@@ -93,7 +100,8 @@ impl<T: Isa> Judge<T> {
         let (mut accepted, mut refused) = (0, 0);
         for line in input.lines().map(str::trim) {
             for position in 0..=line.len() {
-                for typo in ["", "-", "\"", "'", "\\", "(", ",", ".", "@", "[", " 0x7fffffffffffffff", "-(1<<63)", "\0"] {
+                for typo in ["", "-", "\"", "'", "\\", "(", ",", ".", "@", "[", " 0x7fffffffffffffff", "-(1<<63)", "\0"]
+                {
                     let typed = [&line[..position], typo, line.get(position + 1..).unwrap_or("")].concat();
                     let text = format!("{preamble}\ntable: start: code: nop\n{typed}\ncode_end: table_end:");
                     *if project.accepts(self.isa, &text) { &mut accepted } else { &mut refused } += 1;

@@ -51,7 +51,8 @@ impl<T: Isa> Judge<T> {
             ["gnu.o", "ours.o"].map(|name| pieces(&Object::read(&read(name), self.isa.facts().machine).unwrap()));
         for (way, ours) in [("encoded", self.encoded(&project, samples)), ("parsed", parsed)] {
             assert_eq!([expected.len(), ours.len()], [samples.len(); 2]);
-            let rows = text.lines().skip(preamble).zip(expected.iter().zip(ours)).filter(|(_, (gnu, ours))| *gnu != ours);
+            let rows =
+                text.lines().skip(preamble).zip(expected.iter().zip(ours)).filter(|(_, (gnu, ours))| *gnu != ours);
             let show = |(line, (gnu, ours))| format!("{line}: {ours:02x?}, but GNU has {gnu:02x?}\n");
             let differences = rows.map(show).take(30).collect::<String>();
             assert!(differences.is_empty(), "{way}:\n{differences}");

@@ -22,7 +22,8 @@ impl FormatterOutput for WithoutTarget<'_> {
 }
 
 fn disassemble<const BITS: u32>(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
-    let inst = Some(Decoder::with_ip(BITS, bytes, address, DecoderOptions::NONE).decode()).filter(|it| !it.is_invalid())?;
+    let inst =
+        Some(Decoder::with_ip(BITS, bytes, address, DecoderOptions::NONE).decode()).filter(|it| !it.is_invalid())?;
     let mut formatter = GasFormatter::new();
     let options = formatter.options_mut();
     options.set_uppercase_hex(false);

@@ -13,8 +13,8 @@ mod relax;
 pub mod spelling;
 pub mod table;
 
-pub use generate::{I386, X86_64};
 pub use disassemble::DISASSEMBLERS;
+pub use generate::{I386, X86_64};
 pub use inst::Mode;
 pub use isa::X86;
 pub use spelling::Syntax;

@@ -27,7 +27,8 @@ fn it_says_what_gnu_says() {
     for (gcc, prefix) in MACHINES {
         project.run(&format!("{gcc} -fno-pie -c a.c"));
         for (option, filter) in views {
-            let [ours, gnu] = ["vitric ", prefix].map(|tool| project.run(&format!("{tool}objdump {option} a.o | {filter}")));
+            let [ours, gnu] =
+                ["vitric ", prefix].map(|tool| project.run(&format!("{tool}objdump {option} a.o | {filter}")));
             assert!(!ours.is_empty());
             assert_eq!(ours, gnu, "{gcc}, {option}");
         }
