@@ -72,7 +72,7 @@ impl Output {
         match name {
             b".byte" => self.integers(parser, 1, isa),
             b".short" | b".value" | b".hword" | b".half" | b".2byte" | b".uahalf" => self.integers(parser, 2, isa),
-            b".long" | b".int" | b".4byte" | b".uaword" => self.integers(parser, 4, isa),
+            b".long" | b".int" | b".4byte" | b".uaword" | b".inst" => self.integers(parser, 4, isa),
             b".quad" | b".xword" | b".8byte" | b".uaxword" => self.integers(parser, 8, isa),
             b".word" => self.integers(parser, facts.word_size, isa),
             b".dc.a" => self.integers(parser, facts.machine.word_size, isa),

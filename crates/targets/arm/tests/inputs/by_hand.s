@@ -59,6 +59,7 @@ start:	.cfi_startproc
 	vldmia.64 r0!, {d0-d3}
 	fmstat
 	dmb
+	.inst 0xe7f000f0
 1:	bl outside
 	bl outside(PLT)
 	bleq outside
