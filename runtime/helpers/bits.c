@@ -1,28 +1,30 @@
 /* Operations that vitric generates in line, but that other compilers' objects may call. */
 
-#include "wide.h"
+#include "words.h"
 
-signed_wide __ashlti3(signed_wide value, int count) { return (wide)value << count; }
-signed_wide __ashrti3(signed_wide value, int count) { return value >> count; }
-wide __lshrti3(wide value, int count) { return value >> count; }
-wide __multi3(wide left, wide right) { return left * right; }
-wide __negti2(wide value) { return -value; }
+signed_twin ON_TWINS(ashl, 3)(signed_twin value, int count) { return (twin)value << count; }
+signed_twin ON_TWINS(ashr, 3)(signed_twin value, int count) { return value >> count; }
+twin ON_TWINS(lshr, 3)(twin value, int count) { return value >> count; }
+twin ON_TWINS(mul, 3)(twin left, twin right) { return left * right; }
+twin ON_TWINS(neg, 2)(twin value) { return -value; }
+int ON_TWINS(cmp, 2)(signed_twin left, signed_twin right) { return (left > right) + (left >= right); }
+int ON_TWINS(ucmp, 2)(twin left, twin right) { return (left > right) + (left >= right); }
+int ON_TWINS(clz, 2)(twin value) { return leading_zeros(value); }
+int ON_TWINS(ctz, 2)(twin value) { return 2 * WORD_BITS - 1 - leading_zeros(value & -value); }
+int ON_TWINS(ffs, 2)(twin value) { return value ? 2 * WORD_BITS - leading_zeros(value & -value) : 0; }
 
-/* Counts in pairs, then in nibbles, then sums the bytes. */
-static int count_ones(half value) {
-    value -= value >> 1 & 0x5555555555555555;
-    value = (value & 0x3333333333333333) + (value >> 2 & 0x3333333333333333);
-    return ((value + (value >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
-}
+int __clzsi2(unsigned value) { return __builtin_clz(value); }
+int __ctzsi2(unsigned value) { return __builtin_ctz(value); }
+int __ffssi2(int value) { return __builtin_ffs(value); }
+int __clrsbsi2(int value) { return __builtin_clrsb(value); }
+int __clrsbdi2(long long value) { return __builtin_clrsbll(value); }
+int __popcountsi2(unsigned value) { return __builtin_popcount(value); }
+int __popcountdi2(unsigned long long value) { return __builtin_popcountll(value); }
+int __paritysi2(unsigned value) { return __builtin_parity(value); }
+int __paritydi2(unsigned long long value) { return __builtin_parityll(value); }
+unsigned __bswapsi2(unsigned value) { return __builtin_bswap32(value); }
+unsigned long long __bswapdi2(unsigned long long value) { return __builtin_bswap64(value); }
 
-int __popcountsi2(unsigned value) { return count_ones(value); }
-int __popcountdi2(half value) { return count_ones(value); }
-int __popcountti2(wide value) { return count_ones(high(value)) + count_ones((half)value); }
-int __paritydi2(half value) { return count_ones(value) & 1; }
-int __clzti2(wide value) { return leading_zeros(value); }
-int __ctzti2(wide value) { return 127 - leading_zeros(value & -value); }
-
-int __clrsbdi2(long long value) {
-    half differing = value < 0 ? ~value : value;
-    return differing ? __builtin_clzll(differing) - 1 : 63;
-}
+#ifdef __LP64__
+int __popcountti2(twin value) { return __builtin_popcountl(high(value)) + __builtin_popcountl((word)value); }
+#endif

@@ -49,12 +49,17 @@
     } \
     RETURN_PARTS(T, x, y)
 
-_Complex float __mulsc3(float a, float b, float c, float d) { MULTIPLY(float); }
-_Complex double __muldc3(double a, double b, double c, double d) { MULTIPLY(double); }
-_Complex long double __mulxc3(long double a, long double b, long double c, long double d) { MULTIPLY(long double); }
+#define FOR_TYPE(T, W, mode) \
+    _Complex T __mul##mode##3(T a, T b, T c, T d) { MULTIPLY(T); } \
+    _Complex T __div##mode##3(T a, T b, T c, T d) { DIVIDE(T, W); }
 
-_Complex float __divsc3(float a, float b, float c, float d) { DIVIDE(float, double); }
-_Complex double __divdc3(double a, double b, double c, double d) { DIVIDE(double, long double); }
-_Complex long double __divxc3(long double a, long double b, long double c, long double d) {
-    DIVIDE(long double, long double);
-}
+FOR_TYPE(float, double, sc)
+#if __LDBL_MANT_DIG__ == 64
+FOR_TYPE(double, long double, dc)
+FOR_TYPE(long double, long double, xc)
+#else
+FOR_TYPE(double, double, dc)
+#endif
+#if __LDBL_MANT_DIG__ == 113
+FOR_TYPE(long double, long double, tc)
+#endif

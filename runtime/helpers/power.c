@@ -10,4 +10,8 @@
 
 float __powisf2(float base, int exponent) { POWER(float); }
 double __powidf2(double base, int exponent) { POWER(double); }
+#if __LDBL_MANT_DIG__ == 64
 long double __powixf2(long double base, int exponent) { POWER(long double); }
+#elif __LDBL_MANT_DIG__ == 113
+long double __powitf2(long double base, int exponent) { POWER(long double); }
+#endif

@@ -1,5 +1,6 @@
 /* What __builtin_cpu_supports and __builtin_cpu_is read, laid out as gcc's and clang's objects expect it. */
 
+#if defined __x86_64__ || defined __i386__
 #include <cpuid.h>
 
 struct { unsigned maker, type, subtype, features; } __cpu_model;
@@ -38,3 +39,4 @@ __attribute__((constructor(101))) int __cpu_indicator_init(void) {
     __cpu_model.maker = maker == signature_INTEL_ebx ? INTEL : maker == signature_AMD_ebx ? AMD : OTHER;
     return 0;
 }
+#endif

@@ -1,95 +1,71 @@
-/* Arithmetic on `_Float128`. Its 113 bits leave 15 spare ones in a significand, enough to round correctly. */
+/* Floating point of 128 bits: `_Float128` on x86, and `long double` on SPARC, whose routines take pointers. */
 
 #include "real.h"
 
-static int has_nan(struct real left, struct real right) {
-    return left.kind == NOT_A_NUMBER || right.kind == NOT_A_NUMBER;
+#ifdef QUAD_TYPE
+typedef QUAD_TYPE quad;
+
+#ifdef __sparc__
+#define NAME(sparc, libgcc) sparc
+#define OPERAND(name) const quad *name
+#define READ(name) __soft_unpack(name, QUAD)
+#else
+#define NAME(sparc, libgcc) libgcc
+#define OPERAND(name) quad name
+#define READ(name) UNPACK(name)
+#endif
+
+quad NAME(_Q_add, __addtf3)(OPERAND(a), OPERAND(b)) { return PACK(quad, __soft_add(READ(a), READ(b))); }
+quad NAME(_Q_sub, __subtf3)(OPERAND(a), OPERAND(b)) { return PACK(quad, __soft_add(READ(a), negated(READ(b)))); }
+quad NAME(_Q_mul, __multf3)(OPERAND(a), OPERAND(b)) { return PACK(quad, __soft_multiply(READ(a), READ(b))); }
+quad NAME(_Q_div, __divtf3)(OPERAND(a), OPERAND(b)) { return PACK(quad, __soft_divide(READ(a), READ(b))); }
+quad NAME(_Q_sqrt, sqrtf128)(OPERAND(a)) { return PACK(quad, __soft_root(READ(a))); }
+
+quad NAME(_Q_stoq, __extendsftf2)(float value) { return PACK(quad, UNPACK(value)); }
+quad NAME(_Q_dtoq, __extenddftf2)(double value) { return PACK(quad, UNPACK(value)); }
+quad NAME(_Q_itoq, __floatsitf)(int value) { return PACK(quad, from_signed(value)); }
+quad NAME(_Q_utoq, __floatunsitf)(unsigned value) { return PACK(quad, from_unsigned(value)); }
+quad NAME(_Q_lltoq, __floatditf)(long long value) { return PACK(quad, from_signed(value)); }
+quad NAME(_Q_ulltoq, __floatunditf)(half value) { return PACK(quad, from_unsigned(value)); }
+
+float NAME(_Q_qtos, __trunctfsf2)(OPERAND(a)) { return PACK(float, READ(a)); }
+double NAME(_Q_qtod, __trunctfdf2)(OPERAND(a)) { return PACK(double, READ(a)); }
+int NAME(_Q_qtoi, __fixtfsi)(OPERAND(a)) { return __soft_to_integer(READ(a), 32, 1).low; }
+unsigned NAME(_Q_qtou, __fixunstfsi)(OPERAND(a)) { return __soft_to_integer(READ(a), 32, 0).low; }
+long long NAME(_Q_qtoll, __fixtfdi)(OPERAND(a)) { return __soft_to_integer(READ(a), 64, 1).low; }
+half NAME(_Q_qtoull, __fixunstfdi)(OPERAND(a)) { return __soft_to_integer(READ(a), 64, 0).low; }
+
+#define COMPARE(unordered, is_ordering) __soft_compare(READ(a), READ(b), unordered, is_ordering)
+
+static quad with_other_sign(quad value) {
+    union { quad value; wide bits; } both = {value};
+    both.bits.high ^= TOP_BIT;
+    return both.value;
 }
 
-static struct real either_nan(struct real left, struct real right) {
-    if (right.kind == NOT_A_NUMBER) right = quietened(right);
-    return left.kind == NOT_A_NUMBER ? left : right;
-}
+#ifdef __sparc__
+quad _Q_neg(OPERAND(a)) { return with_other_sign(*a); }
 
-static int is_smaller(struct real left, struct real right) {
-    if (left.kind != right.kind) return left.kind < right.kind;
-    return left.exponent != right.exponent ? left.exponent < right.exponent : left.significand < right.significand;
-}
+/* Equal, less, greater and unordered are 0 to 3, as in the condition codes. */
+int _Q_cmp(OPERAND(a), OPERAND(b)) { return "\1\0\2\3"[1 + COMPARE(2, 0)]; }
+int _Q_cmpe(OPERAND(a), OPERAND(b)) { return "\1\0\2\3"[1 + COMPARE(2, 1)]; }
+int _Q_feq(OPERAND(a), OPERAND(b)) { return COMPARE(1, 0) == 0; }
+int _Q_fne(OPERAND(a), OPERAND(b)) { return COMPARE(1, 0) != 0; }
+int _Q_flt(OPERAND(a), OPERAND(b)) { return COMPARE(2, 1) < 0; }
+int _Q_fle(OPERAND(a), OPERAND(b)) { return COMPARE(2, 1) <= 0; }
+int _Q_fgt(OPERAND(a), OPERAND(b)) { return COMPARE(-2, 1) > 0; }
+int _Q_fge(OPERAND(a), OPERAND(b)) { return COMPARE(-2, 1) >= 0; }
+#else
+quad __negtf2(quad a) { return with_other_sign(a); }
+quad __extendxftf2(long double value) { return PACK(quad, UNPACK(value)); }
+long double __trunctfxf2(quad value) { return PACK(long double, UNPACK(value)); }
 
-static struct real add(struct real left, struct real right) {
-    if (has_nan(left, right)) return either_nan(left, right);
-    if (is_smaller(left, right)) return add(right, left);
-    int subtracts = left.is_negative != right.is_negative;
-    if (subtracts && !is_smaller(right, left)) {
-        /* The sign of an exact zero depends on the rounding mode. */
-        volatile double one = 1, zero = one - one;
-        return left.kind == INFINITE ? invalid() : (struct real){ZERO, __builtin_signbit(zero) != 0, 0, 0};
-    }
-    if (left.kind == INFINITE || right.kind == ZERO) return left;
-    wide larger = left.significand >> 1;
-    wide smaller = shift_keeping_trace(right.significand, 1 + left.exponent - right.exponent);
-    return normalised(left.is_negative, left.exponent + 1, subtracts ? larger - smaller : larger + smaller);
-}
-
-static struct real multiply(struct real left, struct real right) {
-    int is_negative = left.is_negative != right.is_negative;
-    if (has_nan(left, right)) return either_nan(left, right);
-    if (left.kind == INFINITE || right.kind == INFINITE)
-        return left.kind == ZERO || right.kind == ZERO ? invalid() : (struct real){INFINITE, is_negative, 0, TOP_BIT};
-    wide left_high = high(left.significand), left_low = (half)left.significand;
-    wide right_high = high(right.significand), right_low = (half)right.significand;
-    wide lowest = left_low * right_low, first = left_high * right_low + high(lowest);
-    wide second = left_low * right_high + (half)first;
-    wide product = left_high * right_high + high(first) + high(second);
-    return normalised(is_negative, left.exponent + right.exponent + 1, product | ((half)(lowest | second) != 0));
-}
-
-static struct real divide(struct real left, struct real right) {
-    int is_negative = left.is_negative != right.is_negative;
-    if (has_nan(left, right)) return either_nan(left, right);
-    if (left.kind == right.kind && left.kind != FINITE) return invalid();
-    if (left.kind == ZERO || right.kind == INFINITE) return (struct real){ZERO, is_negative, 0, 0};
-    if (left.kind == INFINITE || right.kind == ZERO) {
-        if (left.kind == FINITE) hardware_quotient(1, 0);
-        return (struct real){INFINITE, is_negative, 0, TOP_BIT};
-    }
-    wide remainder = left.significand >> 1, divisor = right.significand >> 1, quotient = 0;
-    for (int bit = 0; bit < 128; bit++) {
-        int fits = remainder >= divisor;
-        quotient = quotient << 1 | fits;
-        remainder = (remainder - (fits ? divisor : 0)) << 1;
-    }
-    return normalised(is_negative, left.exponent - right.exponent, quotient | (remainder != 0));
-}
-
-static struct real negated(struct real value) {
-    value.is_negative ^= value.kind != NOT_A_NUMBER;
-    return value;
-}
-
-/* -1, 0 or 1, or else `unordered`. An ordering, unlike a test of equality, objects even to a quiet NaN. */
-static long compare(_Float128 left_value, _Float128 right_value, long unordered, int is_ordering) {
-    struct real left = from_quad(left_value), right = from_quad(right_value);
-    if (has_nan(left, right)) {
-        if (is_ordering) invalid();
-        quietened(either_nan(left, right));
-        return unordered;
-    }
-    if (left.kind == ZERO && right.kind == ZERO) return 0;
-    long order = left.is_negative != right.is_negative ? 1 : is_smaller(right, left) - is_smaller(left, right);
-    return left.is_negative ? -order : order;
-}
-
-_Float128 __addtf3(_Float128 left, _Float128 right) { return to_quad(add(from_quad(left), from_quad(right))); }
-_Float128 __subtf3(_Float128 left, _Float128 right) { return to_quad(add(from_quad(left), negated(from_quad(right)))); }
-_Float128 __multf3(_Float128 left, _Float128 right) { return to_quad(multiply(from_quad(left), from_quad(right))); }
-_Float128 __divtf3(_Float128 left, _Float128 right) { return to_quad(divide(from_quad(left), from_quad(right))); }
-_Float128 __negtf2(_Float128 value) { return (union bits){(union bits){.quad = value}.all ^ TOP_BIT}.quad; }
-
-long __eqtf2(_Float128 left, _Float128 right) { return compare(left, right, 1, 0) != 0; }
-long __netf2(_Float128 left, _Float128 right) { return compare(left, right, 1, 0) != 0; }
-long __lttf2(_Float128 left, _Float128 right) { return compare(left, right, 2, 1); }
-long __letf2(_Float128 left, _Float128 right) { return compare(left, right, 2, 1); }
-long __gttf2(_Float128 left, _Float128 right) { return compare(left, right, -2, 1); }
-long __getf2(_Float128 left, _Float128 right) { return compare(left, right, -2, 1); }
-long __unordtf2(_Float128 left, _Float128 right) { return compare(left, right, 2, 0) == 2; }
+long __eqtf2(quad a, quad b) { return COMPARE(1, 0) != 0; }
+long __netf2(quad a, quad b) { return COMPARE(1, 0) != 0; }
+long __lttf2(quad a, quad b) { return COMPARE(2, 1); }
+long __letf2(quad a, quad b) { return COMPARE(2, 1); }
+long __gttf2(quad a, quad b) { return COMPARE(-2, 1); }
+long __getf2(quad a, quad b) { return COMPARE(-2, 1); }
+long __unordtf2(quad a, quad b) { return COMPARE(2, 0) == 2; }
+#endif
+#endif

@@ -5,16 +5,17 @@
 
 #include "wide.h"
 
-struct format {
-    int precision; /* with the leading one */
-    int exponent_bits;
-    int stores_leading_one;
-};
+/* A format is known by its precision, with the leading one. */
+enum format { SINGLE = 24, DOUBLE = 53, EXTENDED = 64, QUAD = 113 };
 
-#define SINGLE ((struct format){24, 8, 0})
-#define DOUBLE ((struct format){53, 11, 0})
-#define EXTENDED ((struct format){64, 15, 1})
-#define QUAD ((struct format){113, 15, 0})
+#if defined __x86_64__ || defined __i386__
+#define HAS_X87
+#define QUAD_TYPE _Float128
+#elif __LDBL_MANT_DIG__ == 113
+#define QUAD_TYPE long double
+#endif
+
+#define FORMAT_OF(T) _Generic((T)0, float: SINGLE, double: DOUBLE, long double: __LDBL_MANT_DIG__, default: QUAD)
 
 enum kind { ZERO, FINITE, INFINITE, NOT_A_NUMBER };
 
@@ -27,16 +28,29 @@ struct real {
     wide significand;
 };
 
-#define TOP_BIT ((wide)1 << 127)
-#define QUIET_BIT ((wide)1 << 126)
+#define QUIET_BIT (1ull << 62)
+#define ZERO_WITH_SIGN(is_negative) ((struct real){ZERO, is_negative, 0, WIDE(0, 0)})
+#define INFINITY_WITH_SIGN(is_negative) ((struct real){INFINITE, is_negative, 0, WIDE(TOP_BIT, 0)})
 
-union bits {
-    wide all;
-    float single;
-    double twice;
-    long double extended;
-    _Float128 quad;
-};
+struct real __soft_normalise(int is_negative, int exponent, wide significand);
+struct real __soft_unpack(const void *number, enum format format);
+/* Returns `number`. */
+void *__soft_pack(void *number, enum format format, struct real value);
+/* Whether a magnitude is rounded up, given its last kept digit and how the part that is dropped, which is not zero,
+   compares with a half: -1, 0 or 1. */
+int __soft_rounds_away(int is_negative, int is_odd, int against_half);
+/* Cuts off the fraction. What C leaves undefined, a value that does not fit, gives the nearest that does. */
+wide __soft_to_integer(struct real value, int bits, int is_signed);
+
+struct real __soft_add(struct real left, struct real right);
+struct real __soft_multiply(struct real left, struct real right);
+struct real __soft_divide(struct real left, struct real right);
+struct real __soft_root(struct real value);
+/* -1, 0 or 1, or else `unordered`. An ordering, unlike a test of equality, objects even to a quiet NaN. */
+int __soft_compare(struct real left, struct real right, int unordered, int is_ordering);
+
+#define UNPACK(variable) __soft_unpack(&(variable), FORMAT_OF(__typeof__(variable)))
+#define PACK(T, value) (*(T *)__soft_pack((T[1]){0}, FORMAT_OF(T), value))
 
 static inline double hardware_quotient(double dividend, double divisor) {
     volatile double left = dividend, right = divisor, quotient = left / right;
@@ -44,76 +58,23 @@ static inline double hardware_quotient(double dividend, double divisor) {
 }
 
 static inline struct real invalid(void) {
-    return (struct real){NOT_A_NUMBER, __builtin_signbit(hardware_quotient(0, 0)) != 0, 0, TOP_BIT | QUIET_BIT};
+    int is_negative = __builtin_signbit(hardware_quotient(0, 0)) != 0;
+    return (struct real){NOT_A_NUMBER, is_negative, 0, WIDE(TOP_BIT | QUIET_BIT, 0)};
 }
 
 static inline struct real quietened(struct real nan) {
-    if (!(nan.significand & QUIET_BIT)) invalid();
-    nan.significand |= QUIET_BIT;
+    if (!(nan.significand.high & QUIET_BIT)) invalid();
+    nan.significand.high |= QUIET_BIT;
     return nan;
 }
 
-static inline wide shift_keeping_trace(wide value, int count) {
-    if (count > 127) return value != 0;
-    return value >> count | ((value & (((wide)1 << count) - 1)) != 0);
+static inline struct real negated(struct real value) {
+    value.is_negative ^= value.kind != NOT_A_NUMBER;
+    return value;
 }
 
-static inline struct real normalised(int is_negative, int exponent, wide significand) {
-    if (!significand) return (struct real){ZERO, is_negative, 0, 0};
-    int zeros = leading_zeros(significand);
-    return (struct real){FINITE, is_negative, exponent - zeros, significand << zeros};
-}
+static inline struct real from_unsigned(half value) { return __soft_normalise(0, 127, WIDE(0, value)); }
 
-static inline struct real unpack(wide bits, struct format format) {
-    int width = format.precision - !format.stores_leading_one, most = (1 << format.exponent_bits) - 1;
-    int biased = (int)(bits >> width) & most, is_negative = (int)(bits >> (width + format.exponent_bits)) & 1;
-    wide fraction = bits << (128 - format.precision) & ~TOP_BIT;
-    if (biased == most) return (struct real){fraction ? NOT_A_NUMBER : INFINITE, is_negative, 0, TOP_BIT | fraction};
-    return normalised(is_negative, (biased ? biased : 1) - most / 2, biased ? TOP_BIT | fraction : fraction);
+static inline struct real from_signed(long long value) {
+    return __soft_normalise(value < 0, 127, WIDE(0, value < 0 ? -(half)value : (half)value));
 }
-
-/* Whether a number's magnitude is rounded up, given its last kept bit and its dropped bits, which are not all zero. */
-static inline int rounds_away(int is_negative, int is_odd, wide dropped) {
-    double sign = is_negative ? -1 : 1, fraction = dropped < TOP_BIT ? 0.25 : dropped == TOP_BIT ? 0.5 : 0.75;
-    volatile double whole = sign * (0x1p52 + is_odd), sum = whole + sign * fraction;
-    return sum != whole;
-}
-
-static inline wide pack(struct real value, struct format format) {
-    int precision = format.precision, most = (1 << format.exponent_bits) - 1, biased = most;
-    wide one = (wide)1 << (precision - 1), kept = one;
-    if (value.kind == ZERO) {
-        biased = 0, kept = 0;
-    } else if (value.kind == NOT_A_NUMBER) {
-        kept = quietened(value).significand >> (128 - precision);
-    } else if (value.kind == FINITE) {
-        biased = value.exponent + most / 2;
-        wide significand = biased > 0 ? value.significand : shift_keeping_trace(value.significand, 1 - biased);
-        wide dropped = significand << precision;
-        kept = significand >> (128 - precision);
-        if (dropped) kept += rounds_away(value.is_negative, (int)kept & 1, dropped);
-        if (biased <= 0) {
-            biased = kept >= one;
-            if (dropped && !biased) hardware_quotient(0x1p-1000, 0x1p1000);
-        } else if (kept >> precision) {
-            biased++, kept >>= 1;
-        }
-        if (biased >= most) {
-            int stays_finite = !__builtin_isinf(hardware_quotient(value.is_negative ? -0x1p1000 : 0x1p1000, 0x1p-1000));
-            biased = most - stays_finite, kept = stays_finite ? 2 * one - 1 : one;
-        }
-    }
-    wide head = (wide)(value.is_negative << format.exponent_bits | biased);
-    return format.stores_leading_one ? head << precision | kept : head << (precision - 1) | (kept & (one - 1));
-}
-
-static inline struct real from_single(float value) { return unpack((union bits){.single = value}.all, SINGLE); }
-static inline struct real from_double(double value) { return unpack((union bits){.twice = value}.all, DOUBLE); }
-static inline struct real from_extended(long double value) {
-    return unpack((union bits){.extended = value}.all, EXTENDED);
-}
-static inline struct real from_quad(_Float128 value) { return unpack((union bits){.quad = value}.all, QUAD); }
-static inline float to_single(struct real value) { return (union bits){pack(value, SINGLE)}.single; }
-static inline double to_double(struct real value) { return (union bits){pack(value, DOUBLE)}.twice; }
-static inline long double to_extended(struct real value) { return (union bits){pack(value, EXTENDED)}.extended; }
-static inline _Float128 to_quad(struct real value) { return (union bits){pack(value, QUAD)}.quad; }

@@ -1,0 +1,3 @@
+/* An old name for a part of <stdlib.h>. */
+
+#include <stdlib.h>

@@ -1,0 +1,3 @@
+/* An old name for a part of <string.h>. */
+
+#include <string.h>

@@ -1,0 +1,87 @@
+/* setjmp saves the registers that a function must preserve, and longjmp returns from it once more. */
+
+#include "../system/assembly.h"
+
+FUNCTION(setjmp)
+FUNCTION(_setjmp)
+#if defined __x86_64__
+    mov %rbx, (%rdi)
+    mov %rbp, 8(%rdi)
+    mov %r12, 16(%rdi)
+    mov %r13, 24(%rdi)
+    mov %r14, 32(%rdi)
+    mov %r15, 40(%rdi)
+    lea 8(%rsp), %rax
+    mov %rax, 48(%rdi)
+    mov (%rsp), %rax
+    mov %rax, 56(%rdi)
+    xor %eax, %eax
+    ret
+#elif defined __i386__
+    mov 4(%esp), %edx
+    mov %ebx, (%edx)
+    mov %ebp, 4(%edx)
+    mov %esi, 8(%edx)
+    mov %edi, 12(%edx)
+    lea 4(%esp), %eax
+    mov %eax, 16(%edx)
+    mov (%esp), %eax
+    mov %eax, 20(%edx)
+    xor %eax, %eax
+    ret
+#elif defined __arm__
+    mov ip, sp
+    stmia r0!, {r4-r12, lr}
+    vstmia r0, {d8-d15}
+    mov r0, #0
+    bx lr
+#elif defined __sparc__
+    /* The caller's other registers are in its window, which longjmp finds on the stack. */
+    st %sp, [%o0]
+    st %o7, [%o0 + 4]
+    retl
+    mov 0, %o0
+#endif
+
+FUNCTION(longjmp)
+FUNCTION(_longjmp)
+#if defined __x86_64__
+    mov %esi, %eax
+    cmp $1, %eax
+    adc $0, %eax /* 0 becomes 1 */
+    mov (%rdi), %rbx
+    mov 8(%rdi), %rbp
+    mov 16(%rdi), %r12
+    mov 24(%rdi), %r13
+    mov 32(%rdi), %r14
+    mov 40(%rdi), %r15
+    mov 48(%rdi), %rsp
+    jmp *56(%rdi)
+#elif defined __i386__
+    mov 4(%esp), %edx
+    mov 8(%esp), %eax
+    cmp $1, %eax
+    adc $0, %eax /* 0 becomes 1 */
+    mov (%edx), %ebx
+    mov 4(%edx), %ebp
+    mov 8(%edx), %esi
+    mov 12(%edx), %edi
+    mov 16(%edx), %esp
+    jmp *20(%edx)
+#elif defined __arm__
+    ldmia r0!, {r4-r12, lr}
+    vldmia r0, {d8-d15}
+    mov sp, ip
+    movs r0, r1
+    moveq r0, #1
+    bx lr
+#elif defined __sparc__
+    save %sp, -96, %sp
+    ta 3 /* writes the older windows to the stack, so that `restore` reads one from where %fp points */
+    cmp %i1, 1
+    addx %i1, 0, %i1 /* 0 becomes 1 */
+    ld [%i0 + 4], %i7
+    ld [%i0], %fp
+    ret
+    restore %i1, 0, %o0
+#endif
