@@ -10,7 +10,7 @@ use preprocess::Preprocessor;
 use crate::assemble::Host;
 use crate::generate::{self, Finished, Generated, Settings};
 use crate::target::{ForMachine, Machine};
-use crate::{Cores, Options, Output, Product, Stage, View, activity, optimise, show};
+use crate::{Cores, Options, Output, Product, Stage, View, activity, optimise, runtime, show};
 
 pub struct Compile<'c, 'a> {
     pub source: &'c mut Preprocessor<'a>,
@@ -38,7 +38,11 @@ impl ForMachine for Compile<'_, '_> {
             0 => generate::run(settings, cores, |sink| {
                 (read::<M>(source, &mut |function, symbols| sink.send(function, symbols)), Journal::default())
             }),
-            _ => optimise::compile(read_whole::<M>(source)?, options, settings, cores),
+            _ => {
+                let mut module = read_whole::<M>(source)?;
+                options.only_functions.iter().for_each(|names| runtime::keep_only(names, &mut module));
+                optimise::compile(module, options, settings, cores)
+            }
         };
         let context = &mut source.context;
         report_remarks(context, journal, options);

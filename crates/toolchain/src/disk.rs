@@ -10,7 +10,7 @@ use preprocess::{File, Files};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use crate::host;
+use crate::{host, runtime};
 
 /// A file's bytes.
 pub enum Contents {
@@ -102,6 +102,9 @@ impl Disk {
 
 impl Files for Disk {
     fn read(&self, path: &str) -> io::Result<Option<File<'_>>> {
+        if path.starts_with(runtime::FOLDER) {
+            return Ok(runtime::file(path));
+        }
         // Most system headers are in `bits/`, which most folders of the search path lack.
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
         let exists = self.folders.borrow().get(folder).copied();

@@ -6,12 +6,16 @@ use std::path::Path;
 use asm::Isa;
 use base::Severity;
 use base::diagnostic::Class;
-use link::{Argument, Command, Object};
+use link::model::Place;
+use link::{Argument, Command, InputKind, Object};
 use typed_arena::Arena;
 
 use crate::disk::{self, Contents};
 use crate::target::{self, ForMachine, Machine};
-use crate::{Options, Report, activity, host, runtime};
+use crate::{Cores, Libc, Options, Report, Target, activity, host, runtime};
+
+/// The `-l` names that mean the built-in library, where that is used.
+const PARTS_OF_LIBC: [&str; 5] = ["c", "m", "dl", "pthread", "rt"];
 
 /// The kind of program, as gcc's options describe it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,8 +45,9 @@ pub struct Linked {
 impl Linking {
     /// Puts the mode, the start files and the C library around the user's arguments, as gcc does.
     pub fn surround(&self, inputs: Vec<Argument<'static>>, options: &Options) -> Vec<Argument<'static>> {
-        let is_pie = self.is_pie.unwrap_or(!self.is_static);
-        let (mode, start_file): (&[&str], _) = match (self.is_static, is_pie) {
+        let is_builtin = options.libc() == Libc::Builtin;
+        let is_static = self.is_static || is_builtin;
+        let (mode, start_file): (&[&str], _) = match (is_static, self.is_pie.unwrap_or(!is_static)) {
             _ if self.is_relocatable => (&["-r"], None),
             _ if self.is_shared => (&["-shared"], None),
             (false, true) => (&["-pie"], Some("Scrt1.o")),
@@ -50,6 +55,10 @@ impl Linking {
             (true, true) => (&["-static", "-pie", "--no-dynamic-linker"], Some("rcrt1.o")),
             (true, false) => (&["-static"], Some("crt1.o")),
         };
+        if is_builtin {
+            let words = mode.iter().chain((!self.no_default_libraries).then_some(&"-lc"));
+            return words.map(|&word| Argument::Word(word.into())).chain(inputs).collect();
+        }
         let folders = options.library_dirs();
         let start_files = |names: &[Option<&str>]| -> Vec<String> {
             let wanted = names.iter().flatten().filter(|_| !self.no_start_files && !self.is_relocatable);
@@ -79,15 +88,57 @@ fn static_unwinder(options: &Options) -> Option<String> {
 }
 
 /// Links as GNU ld would with these arguments.
-pub fn link(arguments: Vec<Argument<'static>>, options: &Options) -> Linked {
+pub fn link(arguments: Vec<Argument<'static>>, options: &Options, cores: &Cores) -> Linked {
     match Command::parse(arguments) {
-        Ok(command) => target::dispatch(options, Link { command, options }),
+        Ok(command) => target::dispatch(options, Link { command, options, cores }),
         Err(message) => Linked { reports: vec![Report::error(message)], ..Linked::default() },
+    }
+}
+
+/// The linker as a command of its own. The first object decides the target, and `-lc` brings start-up code for a
+/// program that has none.
+pub fn link_alone(words: &[String], options: &Options, cores: &Cores) -> Linked {
+    let arguments = || words.iter().cloned().map(Argument::Word).collect::<Vec<_>>();
+    let Ok(command) = Command::parse(arguments()) else { return link(arguments(), options, cores) };
+    let paths = command.inputs.iter().filter_map(|input| match &input.kind {
+        InputKind::Path(path) if Path::new(path).is_file() => Some(path),
+        _ => None,
+    });
+    let (mut first_target, mut has_start) = (None, command.options.entry.is_some());
+    for bytes in paths.filter_map(|path| disk::read(Path::new(path)).ok()) {
+        for target in Target::ALL {
+            if let Some(is_start) = target::dispatch(&Options { target, ..Options::default() }, DefinesStart(&bytes)) {
+                first_target.get_or_insert(target);
+                has_start |= is_start;
+            }
+        }
+    }
+    let options = &Options { target: first_target.unwrap_or(options.target), ..options.clone() };
+    let wants_libc = command.inputs.iter().any(|input| matches!(&input.kind, InputKind::Library(name) if name == "c"));
+    let is_pie = command.options.output == link::Output::PositionIndependent;
+    if has_start || !wants_libc || !(is_pie || command.options.output == link::Output::Executable) {
+        return link(arguments(), options, cores);
+    }
+    let is_static = command.inputs.iter().all(|input| input.mode.archives_only);
+    let linking = Linking { is_static, is_pie: Some(is_pie), ..Linking::default() };
+    link(linking.surround(arguments(), options), options, cores)
+}
+
+/// Whether a file defines `_start`, if it is an object for the machine.
+struct DefinesStart<'a>(&'a [u8]);
+
+impl ForMachine for DefinesStart<'_> {
+    type Output = Option<bool>;
+
+    fn run<M: Machine>(self, machine: M::Isa) -> Option<bool> {
+        let object = Object::read(self.0, machine.facts().machine).ok()?;
+        Some(object.symbols.iter().any(|it| it.place != Place::Undefined && object.name(it) == b"_start"))
     }
 }
 
 struct Link<'a> {
     command: Command<'static>,
+    cores: &'a Cores,
     options: &'a Options,
 }
 
@@ -95,7 +146,7 @@ impl ForMachine for Link<'_> {
     type Output = Linked;
 
     fn run<M: Machine>(self, machine: M::Isa) -> Linked {
-        let Link { mut command, options } = self;
+        let Link { mut command, options, cores } = self;
         let link::Options { output_path: path, map_path, show_version: wants_version, .. } = command.options.clone();
         if wants_version {
             return Linked { wants_version, ..Linked::default() };
@@ -106,9 +157,18 @@ impl ForMachine for Link<'_> {
             let reports = vec![Report::error(format!("input file '{output}' is the same as output file"))];
             return Linked { reports, ..Linked::default() };
         }
+        let (libc, input_count) = (options.libc(), command.inputs.len());
+        if libc == Libc::Builtin {
+            if matches!(command.options.output, link::Output::Shared | link::Output::PositionIndependent) {
+                let message = "the built-in C library gives only static programs, so -shared and -pie cannot be used";
+                return Linked { reports: vec![Report::error(message)], ..Linked::default() };
+            }
+            command.inputs.retain(|it| !matches!(&it.kind, InputKind::Library(name) if PARTS_OF_LIBC.contains(&&**name)));
+        }
+        let supply = runtime::Supply { target: options.target, libc, wants_libc: command.inputs.len() < input_count };
         activity::set("linking", output);
         command.options.threads = host::core_count();
-        let linked = link::link(machine.facts().machine, command, &Host { files: Arena::new(), options });
+        let linked = link::link(machine.facts().machine, command, &Host { files: Arena::new(), supply, cores });
         let report = |diagnostic: base::Diagnostic| {
             let severity = match diagnostic.class {
                 Class::Warning(_) => Severity::Warning,
@@ -126,7 +186,8 @@ impl ForMachine for Link<'_> {
 
 struct Host<'a> {
     files: Arena<Contents>,
-    options: &'a Options,
+    supply: runtime::Supply,
+    cores: &'a Cores,
 }
 
 impl link::Host for Host<'_> {
@@ -134,7 +195,7 @@ impl link::Host for Host<'_> {
         Ok(self.files.alloc(disk::read(Path::new(path))?))
     }
 
-    fn supply(&self, name: &[u8]) -> Option<Object<'static>> {
-        runtime::member_defining(str::from_utf8(name).ok()?, self.options.target)
+    fn supply(&self, names: &[&str]) -> Vec<(String, Object<'static>)> {
+        self.supply.objects(names, self.cores)
     }
 }

@@ -3,11 +3,22 @@
 use base::{DataLayout, Language, Policy};
 use codegen::Relocation;
 
-use crate::Target;
+use crate::{Target, runtime};
+
+/// Which C library a program is compiled against and linked with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Libc {
+    #[default]
+    System,
+    /// The one in `runtime/`, which gives a static program.
+    Builtin,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: Target,
+    /// `--libc`. It counts only for a native target; the others always have the built-in one.
+    pub libc: Libc,
     /// `--sysroot`: the folder that holds the target's `/usr`.
     pub sysroot: String,
     pub language: Language,
@@ -22,6 +33,8 @@ pub struct Options {
     pub optimiser: Optimiser,
     /// `--function`: the only one whose stages are shown.
     pub shown_function: Option<String>,
+    /// When optimising, other external functions may be left out.
+    pub only_functions: Option<Vec<String>>,
     /// `-ftime-report`.
     pub timed: bool,
 }
@@ -59,6 +72,19 @@ pub struct Optimiser {
 }
 
 impl Options {
+    pub fn libc(&self) -> Libc {
+        if self.target.is_native() { self.libc } else { Libc::Builtin }
+    }
+
+    pub fn has_system_headers(&self) -> bool {
+        let folders = self.in_sysroot(self.target.facts().include_dirs);
+        folders.iter().rev().any(|folder| std::path::Path::new(folder).join("stdio.h").exists())
+    }
+
+    fn relocation(&self) -> Relocation {
+        if self.target.is_native() { self.code.relocation } else { Relocation::Fixed }
+    }
+
     pub(crate) fn layout(&self) -> DataLayout {
         let layout = self.target.facts().layout;
         DataLayout { char_is_signed: self.char_is_signed.unwrap_or(layout.char_is_signed), ..layout }
@@ -70,7 +96,7 @@ impl Options {
             optimise,
             for_size: code.for_size,
             omit_frame_pointer: code.omit_frame_pointer.unwrap_or(optimise),
-            relocation: code.relocation,
+            relocation: self.relocation(),
             alternate_syntax: code.intel_syntax,
             leaves_delay_slots: code.leaves_delay_slots,
             check: code.check,
@@ -84,7 +110,7 @@ impl Options {
             level: self.language.optimization,
             for_size: self.code.for_size,
             big_endian: self.layout().big_endian,
-            interposable: self.code.relocation == Relocation::Shared,
+            interposable: self.relocation() == Relocation::Shared,
             no_inline: wanted.no_inline,
             disabled: wanted.disabled.clone(),
             limit: wanted.limit,
@@ -97,7 +123,7 @@ impl Options {
     pub(crate) fn for_assembler<'a>(&self, path: &'a str) -> asm::Options<'a> {
         asm::Options {
             source_name: path.rsplit('/').next().unwrap_or(path),
-            position_independent: self.code.relocation != Relocation::Fixed,
+            position_independent: self.relocation() != Relocation::Fixed,
             function_sections: self.code.function_sections,
             data_sections: self.code.data_sections,
             unwind_tables: true,
@@ -121,15 +147,18 @@ impl Options {
     /// The user's preprocessor options together with what the target and the other options imply.
     pub fn complete_preprocess(&self) -> preprocess::Options {
         let mut options = self.preprocess.clone();
-        if !options.no_standard_includes {
+        if !options.no_standard_includes && self.libc() == Libc::Builtin {
+            options.late_dirs.insert(0, runtime::HEADER_FOLDER.into());
+            options.target_macros.extend([("__STDC_NO_THREADS__", "1")]);
+        } else if !options.no_standard_includes {
             options.late_dirs.splice(..0, self.in_sysroot(self.target.facts().include_dirs));
             options.library_prelude = self.language.hosted.then(|| "stdc-predef.h".into());
         }
         options.target_macros.extend(self.target.facts().macros.iter().chain(&crate::target::SYSTEM_MACROS));
-        if self.code.relocation != Relocation::Fixed {
+        if self.relocation() != Relocation::Fixed {
             options.target_macros.extend([("__PIC__", "2"), ("__pic__", "2")]);
         }
-        if self.code.relocation == Relocation::Executable {
+        if self.relocation() == Relocation::Executable {
             options.target_macros.extend([("__PIE__", "2"), ("__pie__", "2")]);
         }
         if self.code.for_size {

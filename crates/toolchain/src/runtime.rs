@@ -1,109 +1,157 @@
-//! The helper routines that compiled code may call, under libgcc's names.
+//! The built-in C library, and the helper routines that compiled code may call.
 //!
-//! Their C source is part of the binary, and a member is compiled only when a link asks for one of its names.
+//! Their source is part of the binary, and is compiled only when a link asks for a name. Of an optimised member just
+//! the functions asked for are compiled, so a member can hold a whole family without slowing a link that needs one.
+
+use std::sync::LazyLock;
 
 use base::Language;
-use base::symbol::Visibility;
+use base::symbol::{Linkage, Visibility};
 use link::Object;
 use link::model::{Binding, Place};
 use preprocess::{File, Files};
+use rustc_hash::FxHashMap;
 
 use crate::disk::Disk;
 use crate::translate::translate_file;
-use crate::{Code, Cores, Kind, Options, Output, Product, Relocation, Target};
+use crate::{Code, Cores, Kind, Libc, Options, Output, Product, Relocation, Target};
 
+/// Where diagnostics and line markers say that the files are.
+pub const FOLDER: &str = "<runtime>/";
+pub const HEADER_FOLDER: &str = "<runtime>/libc/include";
+
+/// In order of path.
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/runtime_files.rs"));
+
+/// Finds a file by a path that starts with [`FOLDER`].
+pub fn file(path: &str) -> Option<File<'static>> {
+    let mut parts = Vec::new();
+    path.split('/').for_each(|part| if part == ".." { _ = parts.pop() } else { parts.push(part) });
+    let plain = parts.join("/");
+    let index = FILES.binary_search_by_key(&plain.as_str(), |file| file.0).ok()?;
+    let (path, text) = FILES[index];
+    Some(File { path, text, identity: (u64::MAX - 1, index as u64), modified: 0 })
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Member {
+    /// Within [`FOLDER`].
     path: &'static str,
-    text: &'static str,
-    /// The names that it defines; none for a header.
-    names: &'static str,
+    level: u8,
 }
 
-macro_rules! members {
-    ($($file:literal: $names:literal,)*) => {
-        &[$(Member {
-            path: concat!("<runtime>/", $file),
-            text: include_str!(concat!("../../../runtime/helpers/", $file)),
-            names: $names,
-        },)*]
-    };
-}
-
-const MEMBERS: &[Member] = members! {
-    "bits.c": "__ashlti3 __ashrti3 __clrsbdi2 __clzti2 __ctzti2 __lshrti3 __multi3 __negti2 __paritydi2 \
-        __popcountdi2 __popcountsi2 __popcountti2",
-    "complex.c": "__divdc3 __divsc3 __divxc3 __muldc3 __mulsc3 __mulxc3",
-    "convert.c": "__extenddftf2 __extendsftf2 __extendxftf2 __fixdfti __fixsfti __fixtfdi __fixtfsi __fixtfti \
-        __fixunsdfti __fixunssfti __fixunstfdi __fixunstfsi __fixunstfti __fixunsxfti __fixxfti \
-        __floatditf __floatsitf __floattidf __floattisf __floattitf __floattixf __floatunditf \
-        __floatunsitf __floatuntidf __floatuntisf __floatuntitf __floatuntixf __trunctfdf2 \
-        __trunctfsf2 __trunctfxf2",
-    "divide.c": "__divmodti4 __divti3 __modti3 __udivmodti4 __udivti3 __umodti3",
-    "library_handle.c": "__dso_handle",
-    "power.c": "__powidf2 __powisf2 __powixf2",
-    "processor.c": "__cpu_indicator_init __cpu_model",
-    "quad.c": "__addtf3 __divtf3 __eqtf2 __getf2 __gttf2 __letf2 __lttf2 __multf3 __negtf2 __netf2 __subtf3 \
-        __unordtf2",
-    "real.h": "",
-    "wide.h": "",
-};
-
-impl Member {
-    fn file(&self) -> File<'static> {
-        File { path: self.path, text: self.text.as_bytes(), identity: (0, 0), modified: 0 }
-    }
-}
-
-/// Only the members, so that nothing on this machine affects them.
-struct MemberFiles(Disk);
-
-impl Files for MemberFiles {
-    fn read(&self, path: &str) -> std::io::Result<Option<File<'_>>> {
-        Ok(MEMBERS.iter().find(|member| member.path == path).map(Member::file))
-    }
-
-    fn keep(&self, text: &[u8]) -> &[u8] {
-        self.0.keep(text)
-    }
-}
-
-pub fn member_defining(name: &str, target: Target) -> Option<Object<'static>> {
-    let member = MEMBERS.iter().find(|member| member.names.split_whitespace().any(|own| own == name))?;
-    let options = Options {
-        target,
-        language: Language { hosted: false, visibility: Visibility::Hidden, ..Language::default() },
-        code: Code { relocation: Relocation::Shared, ..Code::default() },
-        ..Options::default()
-    };
-    let files = MemberFiles(Disk::new(None));
-    let translation = translate_file(member.file(), Kind::C, &files, Product::Object, &options, &Cores::new(Some(1)));
-    match translation.output {
-        Some(Output::Object(mut object)) => {
-            // A program may have its own version of one routine and still need the member for another.
-            let definitions = object.symbols.iter_mut().filter(|it| it.is_global() && it.place != Place::Undefined);
-            definitions.for_each(|symbol| symbol.binding = Binding::Weak);
-            Some(object)
+/// Each name, with the member that defines it on some target.
+fn listed() -> impl Iterator<Item = (&'static str, Member)> {
+    let lines = include_str!("../../../runtime/members.txt").lines().filter(|line| !line.starts_with('#'));
+    let mut member = Member::default();
+    lines.flat_map(str::split_ascii_whitespace).filter_map(move |word| {
+        match word.as_bytes() {
+            [b'-', b'O', level] => member.level = level - b'0',
+            [.., b'.', _] => member.path = word,
+            _ => return Some((word, member)),
         }
-        _ => {
-            panic!("{} does not compile: {:?}", member.path, translation.reports.first().map(|report| &report.message))
+        None
+    })
+}
+
+/// A name may be in assembly for one target and in C for another.
+static MEMBERS_BY_NAME: LazyLock<FxHashMap<&str, [Option<Member>; 2]>> = LazyLock::new(|| {
+    let mut members: FxHashMap<_, [_; 2]> = FxHashMap::with_capacity_and_hasher(1500, Default::default());
+    for (name, member) in listed() {
+        members.entry(name).or_default()[usize::from(member.path.ends_with(".S"))] = Some(member);
+    }
+    members
+});
+
+/// What one link may take from the runtime.
+pub struct Supply {
+    pub target: Target,
+    pub libc: Libc,
+    /// `-lc` was given. Even without it, a helper routine may use the library's reserved names.
+    pub wants_libc: bool,
+}
+
+impl Supply {
+    /// Compiles what defines these names, and gives each object with a name for messages.
+    pub fn objects(&self, names: &[&str], cores: &Cores) -> Vec<(String, Object<'static>)> {
+        let mut jobs: Vec<(Member, Vec<String>)> = Vec::new();
+        for &name in names {
+            let allows_libc = self.libc == Libc::Builtin && (self.wants_libc || name.starts_with("__"));
+            let members = MEMBERS_BY_NAME.get(name).into_iter().flatten().flatten();
+            for member in members.filter(|member| allows_libc || member.path.starts_with("helpers/")) {
+                match jobs.iter_mut().find(|job| job.0 == *member) {
+                    Some(job) => job.1.push(name.into()),
+                    None => jobs.push((*member, vec![name.into()])),
+                }
+            }
         }
+        cores.map(&jobs, |(member, names)| {
+            (format!("{FOLDER}{}", member.path), self.compile(*member, Some(names.clone()), cores))
+        })
+    }
+
+    fn compile(&self, member: Member, only_functions: Option<Vec<String>>, cores: &Cores) -> Object<'static> {
+        let mut options = Options {
+            target: self.target,
+            libc: Libc::Builtin,
+            language: Language {
+                builtins: false,
+                strict_aliasing: false,
+                optimization: member.level,
+                visibility: Visibility::Hidden,
+                ..Language::default()
+            },
+            code: Code {
+                relocation: if self.libc == Libc::Builtin { Relocation::Fixed } else { Relocation::Shared },
+                ..Code::default()
+            },
+            only_functions,
+            ..Options::default()
+        };
+        options.warnings.silent = true;
+        let (files, path) = (Disk::new(None), [FOLDER, member.path].concat());
+        let main = files.read(&path).ok().flatten().unwrap_or_else(|| panic!("{path} is listed but absent"));
+        let kind = if path.ends_with(".S") { Kind::AssemblyWithMacros } else { Kind::C };
+        let translation = translate_file(main, kind, &files, Product::Object, &options, cores);
+        let Some(Output::Object(mut object)) = translation.output else {
+            panic!("{path} does not compile: {:?}", translation.reports.first().map(|report| &report.message))
+        };
+        // A program may have its own version of one routine and still need the member for another.
+        let definitions = object.symbols.iter_mut().filter(|it| it.is_global() && it.place != Place::Undefined);
+        definitions.for_each(|symbol| symbol.binding = Binding::Weak);
+        object
+    }
+}
+
+/// Drops the external functions that are not named. A unit with private variables stays whole, as a second part of
+/// it would get its own copy of them.
+pub fn keep_only(names: &[String], ir::Module { functions, globals }: &mut ir::Module) {
+    let is_external = |symbol| globals.symbols[symbol].linkage == Linkage::External;
+    if globals.data.iter().all(|data| data.read_only || is_external(data.symbol)) {
+        let is_named = |symbol| names.iter().any(|name| name == globals.symbols.name(symbol));
+        functions.retain(|function| !is_external(function.symbol) || is_named(function.symbol));
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
     fn each_member_defines_the_names_listed_for_it() {
-        for member in MEMBERS.iter().filter(|member| member.path.ends_with(".c")) {
-            let listed: Vec<&str> = member.names.split_whitespace().collect();
-            let object = member_defining(listed[0], Target::X86_64).unwrap();
-            let exported =
-                object.symbols.iter().filter(|symbol| symbol.is_global() && symbol.place != Place::Undefined);
-            let mut defined: Vec<&str> = exported.map(|symbol| str::from_utf8(object.name(symbol)).unwrap()).collect();
-            defined.sort_unstable();
-            assert_eq!(defined, listed);
+        let cores = Cores::new(None);
+        for path in FILES.iter().map(|file| &file.0[FOLDER.len()..]).filter(|path| !path.ends_with(".h")) {
+            let mut defined = BTreeSet::new();
+            for target in Target::ALL {
+                let supply = Supply { target, libc: Libc::Builtin, wants_libc: true };
+                let object = supply.compile(Member { path, level: 0 }, None, &cores);
+                let exported = object.symbols.iter().filter(|it| it.is_global() && it.place != Place::Undefined);
+                defined.extend(exported.map(|symbol| String::from_utf8_lossy(object.name(symbol)).into_owned()));
+            }
+            let names: Vec<_> = listed().filter(|(_, member)| member.path == path).map(|(name, _)| name).collect();
+            assert_eq!(names.join(" "), Vec::from_iter(defined).join(" "), "the names of {path} in members.txt");
         }
     }
 }

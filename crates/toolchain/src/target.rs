@@ -62,6 +62,10 @@ pub enum Target {
 
 /// What the toolchain needs to know of a target and its system, beyond what the target's crate says.
 pub struct Facts {
+    /// As `--target` and qemu spell it.
+    pub name: &'static str,
+    /// Options that ask for what the target has anyway.
+    pub implied_options: &'static [&'static str],
     /// As Debian spells it, which also names the target's own folders.
     pub triple: &'static str,
     pub layout: DataLayout,
@@ -89,6 +93,8 @@ pub(crate) const SYSTEM_MACROS: [(&str, &str); 12] = [
 ];
 
 const X86_64: Facts = Facts {
+    name: "x86_64",
+    implied_options: &[],
     triple: "x86_64-linux-gnu",
     layout: DataLayout::LP64,
     macros: &[
@@ -148,6 +154,8 @@ const X86_64: Facts = Facts {
 };
 
 const I386: Facts = Facts {
+    name: "i386",
+    implied_options: &[],
     triple: "i386-linux-gnu",
     layout: DataLayout {
         long_long: Scalar { size: 8, align: 4 },
@@ -173,6 +181,8 @@ const I386: Facts = Facts {
 };
 
 const ARM: Facts = Facts {
+    name: "arm",
+    implied_options: &["-marm", "-mfloat-abi=hard", "-mfpu=vfpv3", "-mfpu=vfpv3-d16", "-mlittle-endian"],
     triple: "arm-linux-gnueabihf",
     layout: DataLayout { char_is_signed: false, wchar_is_signed: false, ..DataLayout::ILP32 },
     macros: &[
@@ -193,6 +203,8 @@ const ARM: Facts = Facts {
 };
 
 const SPARC: Facts = Facts {
+    name: "sparc",
+    implied_options: &["-mcpu=v8", "-mv8", "-mfpu", "-mhard-float"],
     triple: "sparc-linux-gnu",
     layout: DataLayout {
         big_endian: true,
@@ -211,6 +223,21 @@ const SPARC: Facts = Facts {
 };
 
 impl Target {
+    pub const ALL: [Target; 4] = [Target::X86_64, Target::I386, Target::Arm, Target::Sparc];
+
+    /// Whether programs for it run on this system, and so can use its libraries and be position-independent.
+    pub fn is_native(self) -> bool {
+        !self.facts().library_dirs.is_empty()
+    }
+
+    /// What `-m32` or `-m64` makes of it, if anything.
+    pub fn with_word_bits(self, bits: u8) -> Option<Target> {
+        match (self, bits) {
+            (Target::X86_64, 32) => Some(Target::I386),
+            _ => (self.facts().layout.pointer.size * 8 == bits).then_some(self),
+        }
+    }
+
     /// Takes a machine's name or a whole triple.
     pub fn named(name: &str) -> Option<Target> {
         let (machine, system) = name.split_once('-').filter(|_| name != "x86-64").unwrap_or((name, "linux"));

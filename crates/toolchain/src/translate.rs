@@ -8,7 +8,7 @@ use preprocess::{Dependency, File, Files, Preprocessor};
 use crate::assemble::Assemble;
 use crate::compile::Compile;
 use crate::disk::{self, Disk};
-use crate::{Cores, Options, Report, Stage, Timings, activity, target};
+use crate::{Cores, Options, Report, Stage, Timings, activity, runtime, target};
 
 /// The language of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,7 +118,7 @@ pub(crate) fn translate_file(
     Translation {
         output: output.filter(|_| !source.context.diagnostics.has_errors()),
         reports: Report::all(&source.context),
-        dependencies: source.dependencies().to_vec(),
+        dependencies: source.dependencies().iter().filter(|it| !it.path.starts_with(runtime::FOLDER)).cloned().collect(),
         timings: source.context.timings,
     }
 }

@@ -7,7 +7,7 @@ use base::Standard;
 use base::symbol::Visibility;
 use base::warning::Setting;
 use preprocess::Definition;
-use toolchain::{Kind, Relocation, Source, Target, View};
+use toolchain::{Kind, Libc, Relocation, Source, Target, View};
 
 use crate::invocation::{Goal, Input, Invocation};
 use crate::{flags, makefile, query, response};
@@ -15,7 +15,7 @@ use crate::{flags, makefile, query, response};
 type Result<T = ()> = std::result::Result<T, String>;
 
 /// Options whose value is joined to them or is the next argument. No name starts with an earlier one.
-const WITH_VALUE: [&str; 24] = [
+const WITH_VALUE: [&str; 25] = [
     "-o",
     "-I",
     "-D",
@@ -38,6 +38,7 @@ const WITH_VALUE: [&str; 24] = [
     "-T",
     "--sysroot",
     "--target",
+    "--libc",
     "--param",
     "--function",
 ];
@@ -51,6 +52,12 @@ struct Parser {
     forced_kind: Option<Kind>,
     /// If no file is named.
     reads_standard_input: bool,
+    /// `--libc`.
+    libc: Option<Libc>,
+    /// The `-m` options, which wait until the target is known.
+    machine_options: Vec<String>,
+    /// The last option that asked for position-independent code, unless a later one undid it.
+    position_option: Option<String>,
 }
 
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
@@ -69,6 +76,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
         Some("cc1") => arguments[0] = "-S".into(),
         Some("as") => {
             arguments.retain(|argument| !["--64", "--noexecstack"].iter().any(|usual| argument == usual));
+            arguments.iter_mut().filter(|argument| *argument == "--32").for_each(|argument| *argument = "-m32".into());
             arguments[0] = "-c".into();
             (parser.forced_kind, parser.invocation.output) = (Some(Kind::Assembly), Some("a.out".into()));
             parser.reads_standard_input = true;
@@ -80,7 +88,13 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
     let text = |argument: OsString| argument.into_string().map_err(|bytes| format!("{bytes:?} is not valid UTF-8"));
     parser.rest = response::expand(arguments.into_iter().map(text).collect::<Result<_>>()?)?;
     if parser.invocation.is_bare_link {
-        parser.invocation.inputs = parser.rest.drain(1..).map(Input::Linker).collect();
+        for word in parser.rest.split_off(1) {
+            match word.split_once('=') {
+                Some((name @ ("--libc" | "--target"), value)) => parser.option_with_value(name, value.into())?,
+                _ => parser.invocation.inputs.push(Input::Linker(word)),
+            }
+        }
+        parser.choose_library()?;
         return Ok(parser.invocation);
     }
     parser.rest.reverse();
@@ -90,6 +104,8 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
     if parser.reads_standard_input && parser.invocation.inputs.is_empty() {
         parser.input("-")?;
     }
+    parser.choose_machine()?;
+    parser.choose_library()?;
     parser.environment()?;
     Ok(parser.invocation)
 }
@@ -110,6 +126,10 @@ impl Parser {
         match argument.split_at_checked(2).unwrap_or_default() {
             ("-O", level) => self.optimization(level),
             ("-W", name) => self.warning(name),
+            ("-m", _) => {
+                self.machine_options.push(argument.into());
+                Ok(())
+            }
             ("-f", name) if self.switch(name) => Ok(()),
             _ if query::is_query(argument) => {
                 self.invocation.queries.push(argument.into());
@@ -175,9 +195,6 @@ impl Parser {
                 options.warnings.pedantic_errors |= option.ends_with("errors");
             }
             "-masm=intel" | "-masm=att" => options.code.intel_syntax = option.ends_with("intel"),
-            _ if let Some(macros) = options.target.extension_macros(option) => {
-                options.preprocess.target_macros.extend(macros.iter().map(|&name| (name, "1")));
-            }
             _ => return false,
         }
         true
@@ -224,7 +241,14 @@ impl Parser {
             "-MT" => make_rule.targets.push(value),
             "-MQ" => make_rule.targets.push(makefile::quote(&value)),
             "--sysroot" | "-isysroot" => options.sysroot = value,
-            "--target" => options.target = Target::named(&value).ok_or_else(|| format!("unknown target '{value}'"))?,
+            "--target" => {
+                let known = || Target::ALL.map(|target| target.facts().name).join(", ");
+                options.target = Target::named(&value)
+                    .ok_or_else(|| format!("unknown target '{value}'; the targets are {}", known()))?
+            }
+            "--libc" if value == "builtin" => self.libc = Some(Libc::Builtin),
+            "--libc" if value == "system" => self.libc = Some(Libc::System),
+            "--libc" => return Err(format!("unknown C library '{value}'; it is 'system' or 'builtin'")),
             "--param" => {}
             "--function" => options.shown_function = Some(value),
             "-x" => self.forced_kind = language(&value)?,
@@ -285,6 +309,9 @@ impl Parser {
         let (name, on) = name.strip_prefix("no-").map_or((name, true), |name| (name, false));
         let options = &mut self.invocation.options;
         let (language, code) = (&mut options.language, &mut options.code);
+        if matches!(name, "pic" | "PIC" | "pie" | "PIE") {
+            self.position_option = on.then(|| format!("-f{name}"));
+        }
         match name {
             "pic" | "PIC" | "pie" | "PIE" if !on => code.relocation = Relocation::Fixed,
             "pic" | "PIC" => code.relocation = Relocation::Shared,
@@ -361,6 +388,45 @@ impl Parser {
             }
             _ => flags::check_other(option)?,
         }
+        Ok(())
+    }
+
+    fn choose_machine(&mut self) -> Result {
+        let options = &mut self.invocation.options;
+        let is_width = |option: &&String| matches!(option.as_str(), "-m32" | "-m64");
+        if let Some(option) = self.machine_options.iter().rfind(is_width) {
+            let target = options.target.with_word_bits(if option == "-m32" { 32 } else { 64 });
+            options.target = target.ok_or_else(|| format!("'{option}' does not go with the target"))?;
+        }
+        let facts = options.target.facts();
+        for option in self.machine_options.iter().filter(|option| !is_width(option)) {
+            match options.target.extension_macros(option) {
+                Some(macros) => options.preprocess.target_macros.extend(macros.iter().map(|&name| (name, "1"))),
+                None if facts.implied_options.contains(&option.as_str()) => {}
+                None => flags::check_other(option)?,
+            }
+        }
+        match self.position_option.as_ref().filter(|_| !options.target.is_native()) {
+            Some(option) => Err(format!("'{option}' is not supported for {}, whose programs are static", facts.name)),
+            None => Ok(()),
+        }
+    }
+
+    fn choose_library(&mut self) -> Result {
+        let invocation = &mut self.invocation;
+        let Invocation { options, linking, .. } = &*invocation;
+        if self.libc == Some(Libc::System) && !options.target.is_native() {
+            return Err(format!("{} has only the built-in C library", options.target.facts().name));
+        }
+        let may_use_library = match invocation.goal {
+            Goal::Link => !linking.no_default_libraries,
+            _ => invocation.sources().any(|source| source.kind == Kind::C) && !options.preprocess.no_standard_includes,
+        };
+        let lacks_headers =
+            self.libc.is_none() && options.target.is_native() && may_use_library && !options.has_system_headers();
+        // The linker alone learns its target later, so it cannot tell yet whether the note applies.
+        invocation.lacks_system_headers = lacks_headers && !invocation.is_bare_link;
+        invocation.options.libc = self.libc.unwrap_or(if lacks_headers { Libc::Builtin } else { Libc::System });
         Ok(())
     }
 

@@ -44,6 +44,10 @@ impl Driver<'_> {
             return Ok(());
         }
         self.check_request()?;
+        if invocation.lacks_system_headers {
+            let message = "this system has no C headers, so the built-in C library is used (--libc=builtin)";
+            self.terminal.show(&[Report::new(Severity::Note, message)]);
+        }
         let outcome = if invocation.goal == Goal::Link { self.build_program() } else { self.translate_each() };
         self.report_time();
         outcome
@@ -62,6 +66,9 @@ impl Driver<'_> {
             "no input files; 'vitric --help' shows the usage"
         } else if invocation.run_with.is_some() && (invocation.goal != Goal::Link || invocation.output.is_some()) {
             "'vitric run' writes no file, so it takes none of -o, -c, -S and -E"
+        } else if invocation.run_with.is_some() && !invocation.options.target.is_native() {
+            let name = invocation.options.target.facts().name;
+            &format!("'vitric run' cannot run {name} programs yet; build with -o PROGRAM and run 'qemu-{name} PROGRAM'")
         } else if has_many_outputs && invocation.output.is_some() && invocation.goal != Goal::Check {
             "cannot specify '-o' with '-c', '-S' or '-E' with multiple files"
         } else {
@@ -151,8 +158,13 @@ impl Driver<'_> {
 
     fn build_program(&mut self) -> Result {
         let invocation = self.invocation;
-        let arguments = self.linker_arguments()?;
-        let linked = self.timings.time(Stage::Link, || toolchain::link(arguments, &invocation.options));
+        let linked = if invocation.is_bare_link {
+            let words: Vec<_> = invocation.linker_words().map(String::from).collect();
+            toolchain::link_alone(&words, &invocation.options, &self.cores)
+        } else {
+            let arguments = self.linker_arguments()?;
+            self.timings.time(Stage::Link, || toolchain::link(arguments, &invocation.options, &self.cores))
+        };
         self.terminal.show(&linked.reports);
         if linked.wants_version {
             return self.write("-", &|out| writeln!(out, "{}", query::LINKER_VERSION), false);
@@ -183,11 +195,7 @@ impl Driver<'_> {
         };
         let mut arguments = invocation.inputs.iter().map(argument).collect::<Result<Vec<_>>>()?;
         arguments.extend(invocation.output.iter().flat_map(|path| ["-o".into(), path.clone()]).map(Argument::Word));
-        Ok(if invocation.is_bare_link {
-            arguments
-        } else {
-            invocation.linking.surround(arguments, &invocation.options)
-        })
+        Ok(invocation.linking.surround(arguments, &invocation.options))
     }
 
     fn write(&mut self, path: &str, contents: host::Contents, is_executable: bool) -> Result {

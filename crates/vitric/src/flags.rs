@@ -17,7 +17,7 @@ const SWITCHES_WITHOUT_EFFECT: &str = "\
     zero-initialized-in-bss associative-math cf-protection*";
 
 const WITHOUT_EFFECT: &str = "\
-    -g* -pipe -m64 -mtune=* -march=* -mfpmath=sse -msse -msse2 -mmmx -mfxsr -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* \
+    -g* -pipe -mtune=* -march=* -mfpmath=sse -msse -msse2 -mmmx -mfxsr -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* \
     -mcmodel=small -mred-zone -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=gnu \
     -fexcess-precision=* -ffp-contract=* -fmessage-length=* -frandom-seed=* -ftls-model=* -ftrack-macro-expansion* \
     -fuse-ld=* -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -fsigned-bitfields \
@@ -29,7 +29,7 @@ const REFUSED: [(&str, &str); 8] = [
     ("--coverage -fprofile-* -ftest-coverage", "valgrind --tool=callgrind shows what ran"),
     ("-p -pg", "profile with perf or valgrind --tool=callgrind instead"),
     ("-fopenmp*", "use POSIX threads, or leave it out to run on one thread"),
-    ("-m32 -mx32 -m16", "the only target is x86-64"),
+    ("-mx32 -m16 -mthumb -mv8plus -msoft-float -mfloat-abi=soft*", "--target takes x86_64, i386, arm or sparc"),
     ("-C -CC", "-E does not keep comments"),
     ("-save-temps*", "use -E, -S or -c to see each stage"),
     ("-ftrapv", "__builtin_add_overflow and its kin detect overflow"),

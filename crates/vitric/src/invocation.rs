@@ -48,8 +48,10 @@ pub struct Invocation {
     pub output: Option<String>,
     pub options: Options,
     pub linking: Linking,
-    /// `vitric ld`: the inputs are all that the linker gets.
+    /// `vitric ld`: the inputs are the linker's own arguments.
     pub is_bare_link: bool,
+    /// The built-in C library stands in for the system's, which is not installed.
+    pub lacks_system_headers: bool,
     pub make_rule: MakeRule,
     /// `-P`.
     pub no_line_markers: bool,
@@ -71,6 +73,10 @@ pub struct Invocation {
 impl Invocation {
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.inputs.iter().filter_map(|input| if let Input::Source(source) = input { Some(source) } else { None })
+    }
+
+    pub fn linker_words(&self) -> impl Iterator<Item = &str> {
+        self.inputs.iter().filter_map(|input| if let Input::Linker(word) = input { Some(word.as_str()) } else { None })
     }
 
     pub fn input_paths(&self) -> impl Iterator<Item = &str> {

@@ -124,15 +124,15 @@ impl<'a> Loader<'_, 'a> {
     }
 
     fn ask_host(&mut self) {
-        let mut next = 0;
-        while let Some(&id) = self.wanted.get(next) {
-            next += 1;
-            if self.is_missing(id)
-                && let Some(object) = self.host.supply(self.linker.globals[id].name)
-            {
-                self.add_object(format!("<{}>", show(self.linker.globals[id].name)), object, false);
-                self.search(0);
+        let mut asked = 0;
+        while asked < self.wanted.len() {
+            let missing = self.wanted[asked..].iter().filter(|&&id| self.is_missing(id));
+            let names: Vec<_> = missing.filter_map(|&id| str::from_utf8(self.linker.globals[id].name).ok()).collect();
+            asked = self.wanted.len();
+            for (name, object) in self.host.supply(&names) {
+                self.add_object(name, object, false);
             }
+            self.search(0);
         }
     }
 

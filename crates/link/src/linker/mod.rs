@@ -41,8 +41,8 @@ pub trait Host {
     /// Reads a whole file. A search goes on after an error of the kind `NotFound`.
     fn read(&self, path: &str) -> io::Result<&[u8]>;
 
-    /// The last resort for an undefined name: an object that defines it.
-    fn supply(&self, name: &[u8]) -> Option<Object<'static>>;
+    /// The last resort for undefined names: objects that define some of them, each with a name for messages.
+    fn supply(&self, names: &[&str]) -> Vec<(String, Object<'static>)>;
 }
 
 #[derive(Debug, Default)]

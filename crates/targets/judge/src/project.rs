@@ -18,8 +18,8 @@ impl link::Host for Project {
         Ok(std::fs::read(self.path(path))?.leak())
     }
 
-    fn supply(&self, _: &[u8]) -> Option<Object<'static>> {
-        None
+    fn supply(&self, _: &[&str]) -> Vec<(String, Object<'static>)> {
+        Vec::new()
     }
 }
 
