@@ -1,4 +1,4 @@
-/* Floating point of 128 bits: `_Float128` on x86, and `long double` on SPARC, whose routines take pointers. */
+/* Floating point of 128 bits: `_Float128` on x86-64, and `long double` on SPARC, whose routines take pointers. */
 
 #include "real.h"
 

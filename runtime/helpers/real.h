@@ -8,8 +8,7 @@
 /* A format is known by its precision, with the leading one. */
 enum format { SINGLE = 24, DOUBLE = 53, EXTENDED = 64, QUAD = 113 };
 
-#if defined __x86_64__ || defined __i386__
-#define HAS_X87
+#ifdef __x86_64__
 #define QUAD_TYPE _Float128
 #elif __LDBL_MANT_DIG__ == 113
 #define QUAD_TYPE long double

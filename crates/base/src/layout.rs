@@ -45,6 +45,8 @@ pub struct DataLayout {
     pub double: Scalar,
     pub long_double: Scalar,
     pub long_double_format: FloatFormat,
+    /// Whether `_Float128` is offered.
+    pub has_float128: bool,
     /// What a bare `aligned` attribute, `alloca` and `max_align_t` give.
     pub max_align: u8,
     /// The least alignment of an array variable that is at least this large.
@@ -69,6 +71,7 @@ impl DataLayout {
         double: Scalar::natural(8),
         long_double: Scalar::natural(16),
         long_double_format: FloatFormat::X87,
+        has_float128: true,
         max_align: 16,
         large_array_align: 16,
         va_list: VaList::RegisterSaveArea,
@@ -82,6 +85,7 @@ impl DataLayout {
         pointer: Scalar::natural(4),
         long_double: Scalar::natural(8),
         long_double_format: FloatFormat::Double,
+        has_float128: false,
         max_align: 8,
         large_array_align: 4,
         va_list: VaList::Pointer,

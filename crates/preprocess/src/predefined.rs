@@ -221,7 +221,9 @@ impl Writer {
             ("FLT128", FloatFormat::Quad, "F128"),
         ];
         let has_wide_types = layout.long_double_format != FloatFormat::Double;
-        for &(name, format, suffix) in &types[..if has_wide_types { types.len() } else { types.len() - 2 }] {
+        for &(name, format, suffix) in
+            &types[..types.len() - usize::from(!has_wide_types) - usize::from(!layout.has_float128)]
+        {
             let (counts, values) = float_facts(format);
             for (fact, count) in FLOAT_COUNTS.into_iter().zip(counts) {
                 self.define(&["__", name, "_", fact, "__"], &[count]);

@@ -163,7 +163,9 @@ impl ForMachine for Link<'_> {
                 let message = "the built-in C library gives only static programs, so -shared and -pie cannot be used";
                 return Linked { reports: vec![Report::error(message)], ..Linked::default() };
             }
-            command.inputs.retain(|it| !matches!(&it.kind, InputKind::Library(name) if PARTS_OF_LIBC.contains(&&**name)));
+            command
+                .inputs
+                .retain(|it| !matches!(&it.kind, InputKind::Library(name) if PARTS_OF_LIBC.contains(&&**name)));
         }
         let supply = runtime::Supply { target: options.target, libc, wants_libc: command.inputs.len() < input_count };
         activity::set("linking", output);

@@ -210,6 +210,7 @@ const SPARC: Facts = Facts {
         big_endian: true,
         long_double: Scalar { size: 16, align: 8 },
         long_double_format: FloatFormat::Quad,
+        has_float128: true,
         ..DataLayout::ILP32
     },
     macros: &[

@@ -118,7 +118,12 @@ pub(crate) fn translate_file(
     Translation {
         output: output.filter(|_| !source.context.diagnostics.has_errors()),
         reports: Report::all(&source.context),
-        dependencies: source.dependencies().iter().filter(|it| !it.path.starts_with(runtime::FOLDER)).cloned().collect(),
+        dependencies: source
+            .dependencies()
+            .iter()
+            .filter(|it| !it.path.starts_with(runtime::FOLDER))
+            .cloned()
+            .collect(),
         timings: source.context.timings,
     }
 }

@@ -144,7 +144,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             ("__int128_t", Type::INT128, layout.int128.is_some()),
             ("__uint128_t", Type::UINT128, layout.int128.is_some()),
             ("__float80", Type::LDOUBLE, has_x87),
-            ("__float128", Type::FLOAT128, has_x87),
+            ("__float128", Type::FLOAT128, has_x87 && layout.has_float128),
         ];
         for (text, ty, _) in typedefs.into_iter().filter(|row| row.2) {
             let name = self.intern(text);

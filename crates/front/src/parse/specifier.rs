@@ -286,6 +286,9 @@ impl Parser<'_, '_> {
             TokenKind::Int128 if self.check.types().layout.int128.is_none() => {
                 return Err(self.check.error(span, "'__int128' is not supported on this target"));
             }
+            TokenKind::Float128 if !self.check.types().layout.has_float128 => {
+                return Err(self.check.error(span, "'_Float128' is not supported on this target"));
+            }
             TokenKind::AutoType => {
                 found.origin = Origin::Inferred;
                 Type::INT
