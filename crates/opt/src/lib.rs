@@ -37,6 +37,7 @@ pub struct Options {
     pub level: u8,
     pub for_size: bool,
     pub big_endian: bool,
+    pub has_vectors: bool,
     /// Another module may replace what this one defines with default visibility.
     pub interposable: bool,
     /// Inline only what is marked `always_inline`.

@@ -5,7 +5,7 @@
 //! becomes one variable; where they differ in size, as in a union, it is an integer that they shift and mask.
 
 use cranelift_entity::EntityRef;
-use ir::{BinaryOp, CallFlags, Editor, Function, Inst, Slot, Ty, UnaryOp, Value};
+use ir::{BinaryOp, CallFlags, Editor, Function, Inst, Pass, Slot, Ty, UnaryOp, Value};
 use smallvec::SmallVec;
 
 use crate::pipeline::{Change, Context};
@@ -15,7 +15,7 @@ use crate::ssa;
 const LARGEST_TRANSFER: i64 = 256;
 const MOST_PIECES: usize = 24;
 
-/// A load or store of a slot; or a block transfer, whose type is `Void`.
+/// A load or store of a slot; or a block transfer or call that copies it, whose type is `Void`.
 #[derive(Clone, Copy)]
 struct Use {
     inst: Value,
@@ -30,9 +30,12 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
         return Change::None;
     }
     let mut uses = collect(function);
-    let has_transfers = uses.iter().any(|it| it.ty == Ty::Void);
+    if copy_arguments(function, &uses) {
+        uses = collect(function);
+    }
+    let has_transfers = uses.iter().any(|it| it.ty == Ty::Void && !matches!(function[it.inst], Inst::Call(_)));
     if has_transfers {
-        cut_transfers(function, &uses);
+        cut_transfers(function, &uses, context.options.has_vectors);
         uses = collect(function);
     }
     let mut builder = ssa::Builder::new(function);
@@ -101,11 +104,42 @@ fn collect(function: &Function) -> Vec<Use> {
             }
             Inst::Binary(BinaryOp::Offset, _, _, step) if function.as_int(step).is_some() => {}
             Inst::Call(call) if call.flags.has(CallFlags::RETURNS_TWICE) => return Vec::new(),
+            Inst::Call(call) => {
+                access(call.callee, 0, None, Ty::Void);
+                for argument in &function[call.arguments] {
+                    let copied = if let Pass::Copy { size, .. } = argument.pass { Some(i64::from(size)) } else { None };
+                    access(argument.value, 0, copied.filter(|&size| size <= LARGEST_TRANSFER), Ty::Void);
+                }
+            }
             _ => function.for_each_operand(inst, |operand| access(operand, 0, None, Ty::Void)),
         }
     }
     uses.retain(|it| !is_pinned[it.slot.index()]);
     sorted_by_slot(&uses, function.slots.len())
+}
+
+/// Where a variable that is otherwise only loaded and stored is passed by value, passes a copy made on the spot.
+fn copy_arguments(function: &mut Function, uses: &[Use]) -> bool {
+    let mut copied = false;
+    for uses in uses.chunk_by(|a, b| a.slot == b.slot).filter(|uses| uses.iter().any(|it| it.ty != Ty::Void)) {
+        let is_read = uses.iter().any(|it| matches!(function[it.inst], Inst::Load { .. }));
+        for it in uses.iter().filter(|_| is_read) {
+            let Inst::Call(call) = function[it.inst] else { continue };
+            for index in 0..call.arguments.len() {
+                let ir::Argument { value: from, pass } = function[call.arguments][index];
+                if let (Pass::Copy { size, align_log2 }, true) =
+                    (pass, slot_at(function, from).is_some_and(|(slot, _)| slot == it.slot))
+                {
+                    let mut editor = function.before(it.inst);
+                    let (to, size) =
+                        (editor.slot(size.into(), 1 << align_log2), editor.int(editor.ty(from), size.into()));
+                    editor.push(Inst::Copy { to, from, size, how: ir::Transfer::aligned(1) }, Ty::Void);
+                    (function[call.arguments][index].value, copied) = (to, true);
+                }
+            }
+        }
+    }
+    copied
 }
 
 fn sorted_by_slot(uses: &[Use], slot_count: usize) -> Vec<Use> {
@@ -153,7 +187,7 @@ fn partition(uses: &[Use], word: Ty) -> Option<SmallVec<[Part; 8]>> {
     Some(parts)
 }
 
-fn cut_transfers(function: &mut Function, uses: &[Use]) {
+fn cut_transfers(function: &mut Function, uses: &[Use], has_vectors: bool) {
     // By slot: the shapes of its accesses so far.
     let mut shapes: Vec<SmallVec<[Part; 4]>> = vec![SmallVec::new(); function.slots.len()];
     for &Use { slot, start, end, ty, .. } in uses {
@@ -177,7 +211,7 @@ fn cut_transfers(function: &mut Function, uses: &[Use]) {
                 .iter()
                 .map(move |shape| (i64::from(shape.start) - offset, i64::from(shape.end) - offset, shape.ty))
         });
-        let Some(pieces) = pieces(known.collect(), size, function.pointer) else { continue };
+        let Some(pieces) = pieces(known.collect(), size, function.pointer, has_vectors) else { continue };
         let inst = function[transfer];
         let mut editor = function.before(transfer);
         let contents: SmallVec<[Value; 8]> = (pieces.iter())
@@ -203,8 +237,9 @@ fn cut_transfers(function: &mut Function, uses: &[Use]) {
 }
 
 /// Covers `0..size` with pieces that straddle no edge of the `known` accesses, unless a wider one does.
-fn pieces(known: Vec<(i64, i64, Ty)>, size: i64, word: Ty) -> Option<SmallVec<[Part; 8]>> {
+fn pieces(known: Vec<(i64, i64, Ty)>, size: i64, word: Ty, has_vectors: bool) -> Option<SmallVec<[Part; 8]>> {
     let mut pieces: SmallVec<[Part; 8]> = SmallVec::new();
+    let is_bulk = known.iter().all(|shape| shape.2 == Ty::Void);
     let mut at = 0;
     while at < size {
         let exact = known
@@ -215,13 +250,16 @@ fn pieces(known: Vec<(i64, i64, Ty)>, size: i64, word: Ty) -> Option<SmallVec<[P
             let edge =
                 known.iter().flat_map(|&(start, end, _)| [start, end]).filter(|&edge| edge > at).fold(size, i64::min);
             let aligned = 1 << (at | i64::from(word.bytes())).trailing_zeros();
-            Ty::int(1 << (edge - at).min(aligned).ilog2())
+            if is_bulk && has_vectors && size == 16 && edge - at == 16 {
+                Ty::I8x16
+            } else {
+                Ty::int(1 << (edge - at).min(aligned).ilog2())
+            }
         });
         pieces.push(Part { start: at as u32, end: at as u32 + ty.bytes(), ty });
         at += i64::from(ty.bytes());
     }
-    let is_bulk = known.iter().all(|shape| shape.2 == Ty::Void) && pieces.len() > 4;
-    (pieces.len() <= MOST_PIECES && !is_bulk).then_some(pieces)
+    (pieces.len() <= if is_bulk { 4 } else { MOST_PIECES }).then_some(pieces)
 }
 
 fn promote<'a>(

@@ -111,6 +111,7 @@ impl Options {
             for_size: self.code.for_size,
             big_endian: self.layout().big_endian,
             interposable: self.relocation() == Relocation::Shared,
+            has_vectors: self.layout().has_vector_registers,
             no_inline: wanted.no_inline,
             disabled: wanted.disabled.clone(),
             limit: wanted.limit,

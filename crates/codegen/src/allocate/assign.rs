@@ -11,6 +11,9 @@ use crate::{Class, Operation, Target, Units};
 /// Saving and restoring a preserved register, in loads, less what later ranges gain from its being there.
 pub const FIRST_USE_COST: f32 = 1.0;
 
+/// A range with this many slots for each reference, none of them in a loop, has little to gain from splitting.
+const SPARSE: usize = 400;
+
 /// Where a move goes. Moves at the same point happen at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Point {
@@ -211,17 +214,26 @@ impl Assigner {
         }
         let whole = choose::<T>(machine, ranges, occupancy, number, free);
         // A register that must first be saved may cost more than keeping the range in memory at its rare calls.
-        let tolerable_loss = match whole {
+        let mut tolerable_loss = match whole {
             Some(reg) if T::REGISTERS.units_of(reg) & occupancy.unsaved == 0 => 0.0,
             Some(_) => FIRST_USE_COST * machine.blocks[machine.prologue].frequency,
             None => f32::INFINITY,
         };
+        let length: usize = segments.iter().map(|segment| segment.slots().len()).sum();
+        let weight = || references.iter().map(|&reference| benefit(machine, ranges, number, reference)).sum::<f32>();
+        if length > SPARSE * references.len().max(4) && (whole.is_some() || weight() <= references.len().min(4) as f32)
+        {
+            tolerable_loss = 0.0;
+        }
         if tolerable_loss > 0.0 && self.splitter.plan::<T>(machine, ranges, occupancy, number, tolerable_loss) {
             self.splitter.commit::<T>(machine, ranges, occupancy, number, &mut self.moves);
             self.spilled.push(number as u32);
         } else if let Some(reg) = whole {
             segments.iter().for_each(|&segment| occupancy.take(class, segment, T::REGISTERS.units_of(reg)));
             references.iter().for_each(|reference| substitute::<T>(machine, reference.node, number, reg));
+        } else {
+            references.iter().for_each(|reference| occupancy.change_room(class, reference.segment(), -1));
+            self.spilled.push(number as u32);
         }
     }
 }

@@ -63,44 +63,61 @@ impl<T: Target> Local<T> {
         machine.written = self.written;
     }
 
-    /// Handles the common node: virtual operands only, free registers at hand, nothing to spill.
+    /// Handles the common node: free registers are at hand, and nothing need be spilled.
     #[inline(always)]
     fn allocate_plainly(&mut self, machine: &mut Machine<T::Inst>, index: usize) -> bool {
-        let fewest = T::REGISTERS.banks[0].len().min(T::REGISTERS.banks[1].len()) as u32;
-        let node = &mut machine.nodes[index];
-        let inst = match &mut node.operation {
+        let Machine { nodes, virtuals, effects, .. } = machine;
+        let Node { operation, effects: implicit, .. } = &mut nodes[index];
+        let Effects { mut reads, mut writes } = effects[*implicit as usize];
+        let (mut is_plain, mut defined, mut updated) = (true, None, 0);
+        let mut hint = match *operation {
             Operation::Nothing => return true,
-            Operation::Inst(inst) if node.effects == 0 && (self.held | self.pinned).count_ones() + 6 <= fewest => inst,
+            Operation::Inst(_) => Reg::NONE,
+            Operation::Copy { to, .. } => to,
             _ => return false,
         };
-        let (mut is_plain, mut freed, mut defined) = (true, 0, None);
-        T::registers(inst, |reg, role| match virtual_index(*reg) {
-            Some(number) if role == Role::Use => is_plain &= machine.virtuals[number].allowed == !0,
-            Some(number) => {
-                let data = &machine.virtuals[number];
-                is_plain &= self.homes[number].is_some() && data.spill.is_none() && !data.crosses_blocks;
+        visit_registers::<T>(operation, &mut [], |reg, role| match (virtual_index(*reg), role) {
+            (Some(number), Role::Use) => is_plain &= virtuals[number].allowed == !0,
+            (Some(number), _) => {
+                is_plain &= self.homes[number].is_some()
+                    && virtuals[number].spill.is_none()
+                    && !virtuals[number].crosses_blocks;
+                updated |= units::<T>(self.homes[number]);
                 if role == Role::Def {
-                    (freed, defined) = (units::<T>(self.homes[number]), Some(number));
+                    is_plain &= defined.replace(number).is_none();
                 }
             }
-            None => is_plain &= units::<T>(*reg) & !self.reserved == 0,
+            (None, _) => {
+                reads |= if role == Role::Def { 0 } else { units::<T>(*reg) };
+                writes |= if role == Role::Use { 0 } else { units::<T>(*reg) };
+            }
         });
-        if !is_plain {
+        let result = defined.map_or(Reg::NONE, |number| self.homes[number]);
+        let (held, pinned) = (self.held & !units::<T>(result), self.pinned & !writes | reads & !self.reserved);
+        if !is_plain || held & (reads | writes) | updated & writes != 0 || self.is_crowded(held | pinned) {
             return false;
         }
-        let result = defined.map_or(Reg::NONE, |number| std::mem::replace(&mut self.homes[number], Reg::NONE));
-        self.held &= !freed;
-        T::registers(inst, |reg, role| {
+        (self.held, self.pinned, self.written) = (held, pinned, self.written | writes & !self.reserved);
+        if let Some(number) = defined {
+            hint = std::mem::replace(&mut self.homes[number], Reg::NONE);
+        }
+        visit_registers::<T>(operation, &mut [], |reg, role| {
             let Some(number) = virtual_index(*reg) else { return };
             if role != Role::Def && !self.homes[number].is_some() {
-                let data = &machine.virtuals[number];
-                let hint = if data.hint.is_some() { data.hint } else { result };
-                let free = self.free_register(data, hint, 0).expect("few registers are taken");
-                self.occupy(number, free);
+                let data = &virtuals[number];
+                let free = self.free_register(data, if hint.is_some() { hint } else { data.hint }, 0);
+                self.occupy(number, free.expect("few registers are taken"));
             }
             *reg = if role == Role::Def { result } else { self.homes[number] };
         });
         true
+    }
+
+    /// Whether an instruction's operands might not all find a register.
+    #[inline(always)]
+    fn is_crowded(&self, taken: Units) -> bool {
+        // One of the last four may be the frame pointer.
+        T::REGISTERS.banks.into_iter().any(|bank| taken & T::REGISTERS.units_of_all(&bank[bank.len() - 4..]) != 0)
     }
 
     fn allocate_generally(&mut self, machine: &mut Machine<T::Inst>, index: usize) {

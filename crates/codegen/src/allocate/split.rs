@@ -17,7 +17,7 @@ use crate::{Target, Units};
 
 const MOST_REGISTERS: usize = 4;
 /// How often a cut may visit each atom, on average, before it settles for what it has.
-const VISITS: usize = 3;
+const VISITS: usize = 4;
 /// Above this many atoms, only the most promising register is tried in each round.
 const LARGE: usize = 200;
 
@@ -76,6 +76,8 @@ pub struct Splitter {
     vertices: Vec<Vertex>,
     /// The atoms with a reference, the most valuable first.
     sources: Vec<u32>,
+    /// How many more steps the current cut may take before it pushes no more flow.
+    budget: isize,
     best: Vec<u32>,
     queue: Vec<u32>,
     /// By stretch, its last atom; and the first atoms of the stretches that the range flows into.
@@ -98,7 +100,9 @@ impl Splitter {
         self.index_arcs();
         self.sources.clear();
         self.sources.extend((0..).zip(&self.atoms).filter(|(_, atom)| atom.benefit > 0.0).map(|(index, _)| index));
-        self.sources.sort_by_key(|&atom| !self.atoms[atom as usize].benefit.to_bits());
+        // Equals are shuffled. Taken in order, each would have to send its flow past all that the others had filled.
+        let rank = |atom: u32| (!self.atoms[atom as usize].benefit.to_bits() >> 22, atom.wrapping_mul(0x9e37_79b9));
+        self.sources.sort_unstable_by_key(|&atom| rank(atom));
         let definitions = ranges.references(number).iter().filter(|reference| reference.role != Role::Use).count();
         // A value that is written once can be stored there, however often it leaves its register.
         self.costs = match definitions {
@@ -287,17 +291,14 @@ impl Splitter {
             }
         }
         let mut gain: f32 = 0.0;
-        let (mut search, mut budget) = (0, VISITS * self.atoms.len() + 200);
+        let mut search = 0;
+        self.budget = (VISITS * self.atoms.len() + 200) as isize;
         for index in 0..self.sources.len() {
             let source = self.sources[index] as usize;
             while self.vertices[source].side == Side::Open && self.vertices[source].supply > 0.0 {
-                // Once the budget is spent, what is left is small beside what is settled, and stays in memory.
-                if budget == 0 && gain > 0.0 {
-                    return gain;
-                }
                 search += 1;
                 let pushed = self.push_flow(source, search);
-                budget = budget.saturating_sub(self.queue.len());
+                self.budget -= self.queue.len() as isize;
                 if self.vertices[source].supply > 0.0 && !pushed {
                     for &atom in &self.queue {
                         self.vertices[atom as usize].side = Side::Inside;
@@ -328,7 +329,7 @@ impl Splitter {
                         (vertex.visited, vertex.arc) = (search, arc);
                         self.queue.push(head as u32);
                     }
-                    Side::Blocked => {
+                    Side::Blocked if self.budget > 0 => {
                         pushed |= self.augment(source, arc);
                         if self.vertices[source].supply <= 0.0 {
                             return true;
@@ -342,12 +343,13 @@ impl Splitter {
     }
 
     fn augment(&mut self, source: usize, last: u32) -> bool {
-        let Splitter { links, vertices, capacity, .. } = self;
+        let Splitter { links, vertices, capacity, budget, .. } = self;
         let tail = |arc: u32| links[arc as usize / 2].ends[arc as usize % 2] as usize;
         let path = std::iter::successors(Some(last), |&arc| (tail(arc) != source).then(|| vertices[tail(arc)].arc));
         let narrowest = |least: f32, arc: u32| Some(least.min(capacity[arc as usize])).filter(|&least| least > 0.0);
         let Some(amount) = path.clone().try_fold(vertices[source].supply, narrowest) else { return false };
         for arc in path {
+            *budget -= 1;
             capacity[arc as usize] -= amount;
             capacity[arc as usize ^ 1] += amount;
         }

@@ -243,6 +243,13 @@ fn multiply_by(selector: &mut Selector<impl Model>, to: Reg, size: Size, value: 
                 Mem { index: from, scale: odd as u8 - 1, ..Mem::at(from, 0) },
             ));
         }
+        // A shift and a subtraction take a cycle less than a multiplication.
+        7.. if shift == 0 && odd & (odd + 1) == 0 && selector.options.optimise && !selector.options.for_size => {
+            let from = selector.reg(value);
+            selector.move_into(to, value);
+            selector.emit(Inst::binary(Op::Shl, size, to, i64::from(odd.trailing_ones())));
+            selector.emit(Inst::binary(Op::Sub, size, to, from));
+        }
         _ => {
             let from = widened(selector, value);
             return selector.emit(Inst::binary(Op::Imul, size, to, from).with(2, factor));
