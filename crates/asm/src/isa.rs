@@ -67,7 +67,7 @@ pub struct Facts {
     pub frame: FrameFacts,
     /// Every section of code is aligned to at least this.
     pub instruction_align: u8,
-    /// Starts a comment anywhere in a line. `#` always does at the start.
+    /// `#`, `@` or `!`: starts a comment anywhere in a line. `#` always does at the start.
     pub comment: u8,
     /// Marks `function` or `progbits` in a directive.
     pub type_marker: char,

@@ -24,7 +24,7 @@ pub use batch::{Batch, Encoder};
 pub use code::Code;
 pub use isa::{AddressNamer, Branch, BranchForm, Disassembler, Facts, FrameFacts, Isa};
 pub use listing::{Anchor, AnchorKind, Cfi, Constant, Item, JumpTable, Label, Listing, Piece, Reg, Role};
-pub use names::NameIndex;
+pub use names::{NameIndex, register_number};
 pub use placement::Options;
 pub use print::{SourceLine, print};
 pub use text::{Host, Parser, Value, assemble};

@@ -1,37 +1,42 @@
-//! Finding the rows of an instruction table by mnemonic.
+//! Finding the rows of an instruction table by mnemonic, and registers by number.
 
-/// The values that share each name, in the order in which they were given. A name has at most sixteen bytes.
-pub struct NameIndex<T> {
-    /// Sorted: each name as a number, itself, and where its values end.
-    names: Vec<(u128, &'static str, usize)>,
-    values: Vec<T>,
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The one or two digits that end a register's name.
+#[inline]
+pub fn register_number(digits: &[u8]) -> Option<u32> {
+    match *digits {
+        [units @ b'0'..=b'9'] => Some((units - b'0').into()),
+        [tens @ b'1'..=b'9', units @ b'0'..=b'9'] => Some((10 * (tens - b'0') + (units - b'0')).into()),
+        _ => None,
+    }
 }
 
-fn key(pieces: &[&[u8]]) -> Option<u128> {
-    let append = |key: u128, &byte: &u8| (key >> 120 == 0).then_some(key << 8 | u128::from(byte));
-    pieces.iter().copied().flatten().try_fold(0, append)
+/// The values that share each name, in the order in which they were given. A name has at most sixteen bytes.
+pub struct NameIndex<T>(FxHashMap<u128, (&'static str, SmallVec<[T; 2]>)>);
+
+/// The name that the pieces spell, as a number.
+#[inline]
+fn key<const COUNT: usize>(pieces: [&[u8]; COUNT]) -> Option<u128> {
+    let append = |key: u128, piece: &&[u8]| piece.iter().fold(key, |key, &byte| key << 8 | u128::from(byte));
+    (pieces.iter().map(|piece| piece.len()).sum::<usize>() <= 16).then(|| pieces.iter().fold(0, append))
 }
 
 impl<T> NameIndex<T> {
     /// Looks up the name that the pieces spell together.
-    pub fn find(&self, pieces: &[&[u8]]) -> Option<(&'static str, &[T])> {
-        let index = self.names.binary_search_by_key(&key(pieces)?, |entry| entry.0).ok()?;
-        let (start, (_, name, end)) = (index.checked_sub(1).map_or(0, |last| self.names[last].2), self.names[index]);
-        Some((name, &self.values[start..end]))
+    pub fn find<const COUNT: usize>(&self, pieces: [&[u8]; COUNT]) -> Option<(&'static str, &[T])> {
+        self.0.get(&key(pieces)?).map(|(name, values)| (*name, &values[..]))
     }
 }
 
 impl<T> FromIterator<(&'static str, T)> for NameIndex<T> {
     fn from_iter<I: IntoIterator<Item = (&'static str, T)>>(pairs: I) -> Self {
-        let keyed =
-            pairs.into_iter().map(|(name, value)| (key(&[name.as_bytes()]).expect("a short name"), name, value));
-        let (mut entries, mut index) = (keyed.collect::<Vec<_>>(), NameIndex { names: Vec::new(), values: Vec::new() });
-        entries.sort_by_key(|entry| entry.0);
-        for (key, name, value) in entries {
-            index.values.push(value);
-            index.names.pop_if(|last| last.0 == key);
-            index.names.push((key, name, index.values.len()));
+        let pairs = pairs.into_iter();
+        let mut names = FxHashMap::with_capacity_and_hasher(pairs.size_hint().0, Default::default());
+        for (name, value) in pairs {
+            names.entry(key([name.as_bytes()]).expect("a short name")).or_insert((name, SmallVec::new())).1.push(value);
         }
-        index
+        NameIndex(names)
     }
 }

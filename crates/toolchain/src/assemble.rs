@@ -50,9 +50,9 @@ impl ForMachine for Assemble<'_, '_> {
 
 /// Makes diagnostics name the places that the preprocessor's `# LINE "FILE"` comments give.
 fn follow_line_markers(sources: &mut Sources, text: &[u8], start: Span) {
-    let mut next_line = start;
-    for line in text.split_inclusive(|&byte| byte == b'\n') {
-        next_line.0 += line.len() as u32;
+    for offset in memchr::memchr_iter(b'#', text).filter(|&offset| offset == 0 || text[offset - 1] == b'\n') {
+        let line = text[offset..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        let next_line = Span(start.0 + (offset + line.len()) as u32);
         if let Some(Ok(marker)) = line.strip_prefix(b"# ").map(str::from_utf8)
             && let Some((number, rest)) = marker.split_once(" \"")
             && let (Ok(number), Some((path, _flags))) = (number.parse(), rest.rsplit_once('"'))

@@ -16,7 +16,7 @@ impl Parser<'_, '_, '_> {
         let Value { anchor, offset, modifier } = self.narrowed(value);
         match modifier {
             Some(_) => Err("this operand cannot have a relocation suffix".into()),
-            None if Field::whole(4, Range::Either).fits(offset) => Ok((anchor, offset as i32)),
+            None if const { Field::whole(4, Range::Either) }.fits(offset) => Ok((anchor, offset as i32)),
             None => Err(format!("the value {offset} does not fit in 32 bits")),
         }
     }

@@ -55,6 +55,15 @@ pub(super) fn token_length(text: &[u8]) -> usize {
     }
 }
 
+/// The bytes that end a statement, start a comment on some machine, or start something that could hide those.
+static MAY_END_STATEMENT: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b"\n;/#@!\"'".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+};
+
 /// Splits text at line ends and semicolons, and drops comments that run to the end of a line.
 pub(super) struct Statements<'t> {
     pub text: &'t [u8],
@@ -73,8 +82,7 @@ impl<'t> Statements<'t> {
         let start = self.position + text.get(self.position..)?.iter().position(|byte| !byte.is_ascii_whitespace())?;
         let mut end = start;
         let is_comment = loop {
-            // Nothing that ends a statement is part of a name.
-            end += text[end..].iter().position(|&byte| !is_name_byte(byte)).unwrap_or(text.len() - end);
+            end += text[end..].iter().position(|&byte| MAY_END_STATEMENT[byte as usize]).unwrap_or(text.len() - end);
             match text.get(end) {
                 None | Some(b'\n' | b';') => break false,
                 Some(b'/')

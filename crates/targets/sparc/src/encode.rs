@@ -31,7 +31,7 @@ impl Bank {
 
     fn encode(self, reg: Reg) -> Outcome {
         match self.number_of(reg) {
-            Some(number) if number % self.words() == 0 => Ok(number),
+            Some(number) if number & (self.words() - 1) == 0 => Ok(number),
             Some(_) => Err(format!("this register's number must be a multiple of {}", self.words())),
             None => Err("this register cannot be used here".into()),
         }

@@ -43,7 +43,7 @@ fn conditional_form(word: &[u8]) -> Option<Form> {
 
 pub(crate) fn instruction(word: &[u8], parser: &mut Parser, code: &mut Code) -> Outcome {
     let read = |parser: &mut Parser, form: &Form| operands(*form, parser);
-    let (inst, marked) = match (word, FORMS.find(&[word])) {
+    let (inst, marked) = match (word, FORMS.find([word])) {
         (b"set", _) => return set(parser, code),
         (b"neg", _) if !parser.rest().contains(&b',') => {
             let reg = register_in(Bank::Integer, parser)?;
@@ -137,7 +137,7 @@ fn special(parser: &mut Parser, name: &str) -> bool {
 pub(crate) fn register(parser: &mut Parser) -> Option<Reg> {
     parser.attempt(|parser| {
         let word = parser.eat(b'%').then(|| parser.take_while(|byte| byte.is_ascii_alphanumeric()))?;
-        let number = |digits, count| str::from_utf8(digits).ok()?.parse::<u32>().ok().filter(|&number| number < count);
+        let number = |digits, count| asm::register_number(digits).filter(|&number| number < count);
         match word {
             b"sp" => Some(SP),
             b"fp" => Some(FP),

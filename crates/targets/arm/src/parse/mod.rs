@@ -52,10 +52,10 @@ impl Mnemonic {
         let types = if is_transfer || matches!(types, b".w" | b".32" | b".64") { &[] } else { types };
         let find = |head: &[u8], tail: &[u8], cond| {
             let flagged = || match tail {
-                [] => MNEMONICS.find(&[head.strip_suffix(b"s")?, types]),
-                _ => MNEMONICS.find(&[head, tail.strip_suffix(b"s")?, types]),
+                [] => MNEMONICS.find([head.strip_suffix(b"s")?, types]),
+                _ => MNEMONICS.find([head, tail.strip_suffix(b"s")?, types]),
             };
-            let plain = MNEMONICS.find(&[head, tail, types]);
+            let plain = MNEMONICS.find([head, tail, types]);
             let (name, ops) = plain.or_else(|| flagged().filter(|(_, ops)| ops[0].row().may_set_flags))?;
             Some(Mnemonic { name, ops, cond, sets_flags: plain.is_none() })
         };

@@ -20,10 +20,10 @@ pub(super) fn shift_named(word: &[u8]) -> Option<Shift> {
 }
 
 fn register_named(word: &[u8]) -> Option<Reg> {
-    let number = match word[1..] {
-        [units @ b'0'..=b'9'] => u32::from(units - b'0'),
-        [tens @ b'1'..=b'3', units @ b'0'..=b'9'] => u32::from(10 * (tens - b'0') + (units - b'0')),
-        _ => return position(&["sb", "sl", "fp", "ip", "sp", "lr", "pc"], word).map(|index| r(9 + index as u32)),
+    let Some(number) = asm::register_number(&word[1..]) else {
+        let name = <[u8; 2]>::try_from(word).ok()?.map(|letter| letter.to_ascii_lowercase());
+        let index = [b"sb", b"sl", b"fp", b"ip", b"sp", b"lr", b"pc"].iter().position(|&known| *known == name)?;
+        return Some(r(9 + index as u32));
     };
     match (word[0].to_ascii_lowercase(), number) {
         (b'r', 0..16) => Some(r(number)),
