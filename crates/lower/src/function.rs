@@ -43,6 +43,8 @@ pub struct Scratch {
     /// The arguments of the calls that are open, innermost last.
     pub arguments: Vec<Argument>,
     pub cases: Vec<ir::Case>,
+    /// The constants 0 to 3 of each integer type, which saves most trips to the function's hash table.
+    pub small_constants: [[Option<Value>; 4]; Ty::I128 as usize],
 }
 
 /// Where `break` or `continue` goes, and the guard in force there.
@@ -102,6 +104,7 @@ pub fn lower(
     ir::refill(&mut scratch.locals, body.locals.len(), None);
     ir::refill(&mut scratch.labels, body.labels.len(), LabelState::default());
     scratch.reached.clear();
+    scratch.small_constants = Default::default();
     let mut lowerer = Lowerer {
         context,
         unit,

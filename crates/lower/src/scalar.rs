@@ -5,7 +5,7 @@ use front::tree::{self, Expr, ExprKind, Node, Relation};
 use front::types::{Class, Type};
 use ir::{AtomicOp, BinaryOp, Inst, Order, Predicate, Ty, UnaryOp, Value, Wrap};
 
-use crate::function::Lowerer;
+use crate::function::{Lowerer, Scratch};
 use crate::place::Scalar;
 
 /// Left operands nested deeper than this are walked with a stack of our own.
@@ -39,7 +39,11 @@ impl Lowerer<'_, '_> {
 
     #[inline(never)]
     fn constant(&mut self, ty: Ty, number: i64) -> Value {
-        self.builder().int(ty, number)
+        let Scratch { builder, small_constants, .. } = self.scratch;
+        match small_constants[ty as usize].get_mut(number as usize) {
+            Some(known) => *known.get_or_insert_with(|| builder.int(ty, number)),
+            None => builder.int(ty, number),
+        }
     }
 
     #[inline(never)]

@@ -227,48 +227,51 @@ impl Checker<'_, '_> {
                 Valued::Deprecation(self.text_argument(text)?)
             }
             (Attribute::Format, &[Word(style), Expr(string), Expr(first)]) => {
-                let style = match self.text(style).trim_matches('_') {
-                    "printf" | "gnu_printf" => FormatStyle::Printf,
-                    "scanf" | "gnu_scanf" => FormatStyle::Scanf,
-                    _ => return Ok(()),
-                };
-                let mut position =
-                    |expr| self.integer_constant(expr, "the position of an argument").map(|value| value as u16);
-                Valued::Format(Format { style, string: position(string)?, first: position(first)? })
+                let Some(format) = self.format(style, string, first)? else { return Ok(()) };
+                Valued::Format(format)
             }
             (Attribute::Mode, &[Word(mode)]) => Valued::Mode(mode),
-            (Attribute::Optimize, _) => {
-                let texts = arguments
-                    .iter()
-                    .filter_map(|argument| if let &Expr(text) = argument { self.literal_text(text) } else { None });
-                let options: Vec<&[u8]> = texts
-                    .flat_map(|text| text.split(|&byte| byte == b','))
-                    .map(|option| option.strip_prefix(b"-f").unwrap_or(option))
-                    .collect();
-                let has = |wanted: &str| options.contains(&wanted.as_bytes());
-                Valued::Relaxed(Relaxed {
-                    aliasing: has("no-strict-aliasing") || has("O0") || has("-O0"),
-                    overflow: has("wrapv") || has("no-strict-overflow"),
-                })
-            }
+            (Attribute::Optimize, _) => Valued::Relaxed(self.relaxed_rules(arguments)),
             (Attribute::Section, &[Expr(section)]) => Valued::Section(self.text_argument(section)?),
             (Attribute::VectorSize, &[Expr(size)]) => {
                 Valued::VectorSize(self.integer_constant(size, "the size of a vector")? as u64)
             }
-            (Attribute::Visibility, &[Expr(visibility)]) => Valued::Visibility(match self.literal_text(visibility) {
-                Some(b"default") => Visibility::Default,
-                Some(b"protected") => Visibility::Protected,
-                Some(b"hidden" | b"internal") => Visibility::Hidden,
-                _ => {
-                    return Err(
-                        self.error(span, "visibility must be \"default\", \"hidden\", \"protected\" or \"internal\"")
-                    );
-                }
-            }),
+            (Attribute::Visibility, &[Expr(visibility)]) => Valued::Visibility(self.visibility(visibility)?),
             _ => return Err(self.error(span, ("wrong arguments for attribute {}", name))),
         };
         self.add_valued(attributes, value, span);
         Ok(())
+    }
+
+    /// `None` for a kind of format that we do not check.
+    fn format(&mut self, style: Name, string: Expr, first: Expr) -> Result<Option<Format>> {
+        let style = match self.text(style).trim_matches('_') {
+            "printf" | "gnu_printf" => FormatStyle::Printf,
+            "scanf" | "gnu_scanf" => FormatStyle::Scanf,
+            _ => return Ok(None),
+        };
+        let mut position = |expr| self.integer_constant(expr, "the position of an argument").map(|value| value as u16);
+        Ok(Some(Format { style, string: position(string)?, first: position(first)? }))
+    }
+
+    fn relaxed_rules(&self, arguments: &[Argument]) -> Relaxed {
+        let texts = arguments.iter().filter_map(|&argument| match argument {
+            Argument::Expr(text) => self.literal_text(text),
+            Argument::Word(_) => None,
+        });
+        let options = texts.flat_map(|text| text.split(|&byte| byte == b','));
+        let options: Vec<&[u8]> = options.map(|option| option.strip_prefix(b"-f").unwrap_or(option)).collect();
+        let has_any = |wanted: &[&str]| wanted.iter().any(|wanted| options.contains(&wanted.as_bytes()));
+        Relaxed { aliasing: has_any(&["no-strict-aliasing", "O0", "-O0"]), overflow: has_any(&["wrapv", "no-strict-overflow"]) }
+    }
+
+    fn visibility(&mut self, text: Expr) -> Result<Visibility> {
+        match self.literal_text(text) {
+            Some(b"default") => Ok(Visibility::Default),
+            Some(b"protected") => Ok(Visibility::Protected),
+            Some(b"hidden" | b"internal") => Ok(Visibility::Hidden),
+            _ => Err(self.error(self[text].span, "visibility must be default, hidden, protected or internal")),
+        }
     }
 
     pub fn text_argument(&mut self, expr: Expr) -> Result<Name> {

@@ -436,7 +436,9 @@ impl Checker<'_, '_> {
             ExprKind::CompoundLiteral(_, id)
                 if self.body.initializers[id].image.is_none() && !class.intersects(Class::SCALAR) =>
             {
-                for Store { offset, bits, value } in self.body.stores[self.body.initializers[id].stores].to_vec() {
+                let stores = self.body.initializers[id].stores;
+ for index in 0..stores.len() {
+ let Store { offset, bits, value } = self.body.stores[stores][index];
                     self.write_constant(image, Subobject { bits, ..part(offset, self[value].ty) }, value)?;
                 }
             }

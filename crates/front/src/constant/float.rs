@@ -63,7 +63,9 @@ impl Real {
     }
 
     pub fn from_integer(format: FloatFormat, value: i128, signed: bool) -> Real {
-        let bits = in_format!(format, F => if signed { F::from_i128(value) } else { F::from_u128(value as u128) }.value.to_bits());
+        let bits = in_format!(format, F => {
+            if signed { F::from_i128(value) } else { F::from_u128(value as u128) }.value.to_bits()
+        });
         Real { format, bits }
     }
 

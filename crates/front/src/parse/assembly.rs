@@ -24,7 +24,9 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// asm = "asm" ("volatile" | "inline" | "goto")* "(" string (":" outputs (":" inputs (":" clobbers (":" labels)?)?)?)? ")"
+    /// asm = "asm" ("volatile" | "inline" | "goto")* "(" string (":" section)* ")"
+    ///
+    /// The sections are the outputs, the inputs, the clobbers and, for `asm goto`, the labels.
     #[inline(never)]
     pub(super) fn asm_statement(&mut self) -> Result<()> {
         let (span, mut asm, mut jumps) = (self.advance(), Asm::default(), false);
