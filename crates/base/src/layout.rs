@@ -52,6 +52,8 @@ pub struct DataLayout {
     /// The least alignment of an array variable that is at least this large.
     pub large_array_align: u8,
     pub va_list: VaList,
+    /// Whether a bit-field without a name counts towards its record's alignment.
+    pub unnamed_bit_fields_align: bool,
     /// 16-byte vectors can be worked on whole.
     pub has_vector_registers: bool,
 }
@@ -75,6 +77,7 @@ impl DataLayout {
         max_align: 16,
         large_array_align: 16,
         va_list: VaList::RegisterSaveArea,
+        unnamed_bit_fields_align: false,
         has_vector_registers: true,
     };
 

@@ -180,7 +180,9 @@ impl Lowerer<'_, '_> {
         self.at(node.span);
         if matches!(outcome, Outcome::Memory(_)) {
             flags = flags.without(CallFlags::NO_WRITES | CallFlags::NO_READS);
-        } else if flags.has(CallFlags::NO_READS) && self.scratch.arguments[mark..].iter().any(|argument| matches!(argument.pass, Pass::Copy { .. })) {
+        } else if flags.has(CallFlags::NO_READS)
+            && self.scratch.arguments[mark..].iter().any(|argument| matches!(argument.pass, Pass::Copy { .. }))
+        {
             flags = flags.without(CallFlags::NO_READS);
         }
         let result = node.is(Class::REAL | Class::POINTER).then(|| self.passed_ty(node.ty));

@@ -15,7 +15,7 @@ use crate::symbols::Module;
 pub fn variable_align(types: &Types, ty: Type, requested: u32) -> u32 {
     let large = u32::from(types.layout.large_array_align);
     let is_large_array = types.is(ty, Class::ARRAY) && types.size(ty) >= large.into();
-    types.align(ty).max(requested).max(if is_large_array { large } else { 1 })
+    types.preferred_align(ty).max(requested).max(if is_large_array { large } else { 1 })
 }
 
 fn element_size(types: &Types, ty: Type) -> u8 {

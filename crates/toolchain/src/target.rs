@@ -184,7 +184,12 @@ const ARM: Facts = Facts {
     name: "arm",
     implied_options: &["-marm", "-mfloat-abi=hard", "-mfpu=vfpv3", "-mfpu=vfpv3-d16", "-mlittle-endian"],
     triple: "arm-linux-gnueabihf",
-    layout: DataLayout { char_is_signed: false, wchar_is_signed: false, ..DataLayout::ILP32 },
+    layout: DataLayout {
+        char_is_signed: false,
+        wchar_is_signed: false,
+        unnamed_bit_fields_align: true,
+        ..DataLayout::ILP32
+    },
     macros: &[
         ("__arm__", "1"),
         ("__ARMEL__", "1"),

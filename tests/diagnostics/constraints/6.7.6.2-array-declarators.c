@@ -8,6 +8,7 @@ int decorated[static 2]; // error: not a parameter
 void inner(int rows[2][const 2]); // error: not a parameter
 int n;
 int at_file_scope[n]; // error: variably modified 'at_file_scope' at file scope
+void defined(int (*rows)[*]) {} // error: allowed only in a function prototype
 void p2(void)
 {
     static int kept[n]; // error: isn't constant

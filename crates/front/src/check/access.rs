@@ -292,6 +292,11 @@ impl Checker<'_, '_> {
         Ok(self.size_constant(self.types().align(ty).into(), span))
     }
 
+    pub fn preferred_align_of_type(&mut self, ty: Type, span: Span) -> Result<Expr> {
+        self.align_of_type(ty, span)?;
+        Ok(self.size_constant(self.types().preferred_align(ty).into(), span))
+    }
+
     /// `__alignof__ operand`, which sees what the declaration asked for.
     pub fn align_of_expression(&mut self, operand: Expr, span: Span) -> Result<Expr> {
         let node = self[operand];
@@ -302,7 +307,11 @@ impl Checker<'_, '_> {
             ExprKind::Member(_, member) => self.types().member(member).align,
             _ => 0,
         };
-        if declared == 0 { self.align_of_type(node.ty, span) } else { Ok(self.size_constant(declared.into(), span)) }
+        if declared == 0 {
+            self.preferred_align_of_type(node.ty, span)
+        } else {
+            Ok(self.size_constant(declared.into(), span))
+        }
     }
 
     /// `__func__` (C17 6.4.2.2).

@@ -3,6 +3,7 @@
 //! The one table says what becomes of each. An attribute that would change a program's meaning is either honoured
 //! or refused; only hints are dropped.
 
+use base::layout::FloatFormat;
 use base::symbol::Visibility;
 use base::{Name, Span, Warning};
 
@@ -147,6 +148,8 @@ pub enum Valued {
     /// The parts of `optimize` that change what a function means.
     Relaxed(Relaxed),
     Section(Name),
+    /// An attribute that is refused only if the function is used.
+    Unsupported(Name),
     VectorSize(u64),
     Visibility(Visibility),
 }
@@ -201,6 +204,20 @@ impl Checker<'_, '_> {
         let link_at = |position: u32| self.attribute_links.get((position as usize).wrapping_sub(1));
         let links = std::iter::successors(link_at(attributes.last), |link| link_at(link.previous));
         links.map(|link| (link.value, link.span)).collect::<smallvec::SmallVec<[_; 4]>>().into_iter().rev()
+    }
+
+    /// One of i386's other calling conventions. The C library declares a few functions with them, which need not
+    /// stop the programs that do not call those.
+    #[cold]
+    pub fn add_convention(&mut self, attributes: &mut Attributes, name: Name, span: Span) {
+        let layout = self.types().layout;
+        if layout.pointer.size != 4 || layout.long_double_format != FloatFormat::X87 {
+            self.warn(Warning::Attributes, span, ("attribute {} means nothing on this target", name));
+        } else if self.source.context.sources.is_system(span) {
+            self.add_valued(attributes, Valued::Unsupported(name), span);
+        } else {
+            self.unsupported(span, ("the attribute {}", name));
+        }
     }
 
     /// Adds an attribute that takes arguments.
@@ -262,7 +279,10 @@ impl Checker<'_, '_> {
         let options = texts.flat_map(|text| text.split(|&byte| byte == b','));
         let options: Vec<&[u8]> = options.map(|option| option.strip_prefix(b"-f").unwrap_or(option)).collect();
         let has_any = |wanted: &[&str]| wanted.iter().any(|wanted| options.contains(&wanted.as_bytes()));
-        Relaxed { aliasing: has_any(&["no-strict-aliasing", "O0", "-O0"]), overflow: has_any(&["wrapv", "no-strict-overflow"]) }
+        Relaxed {
+            aliasing: has_any(&["no-strict-aliasing", "O0", "-O0"]),
+            overflow: has_any(&["wrapv", "no-strict-overflow"]),
+        }
     }
 
     fn visibility(&mut self, text: Expr) -> Result<Visibility> {
@@ -436,6 +456,7 @@ impl Checker<'_, '_> {
                     details.relaxed.overflow |= relaxed.overflow;
                 }
                 Valued::Section(section) => details.section = Some(section),
+                Valued::Unsupported(name) => self.unusable.push((entity, name)),
                 Valued::Visibility(visibility) => details.visibility = Some(visibility),
                 Valued::Aligned(_) | Valued::Alignas(_) | Valued::Mode(_) | Valued::VectorSize(_) => {}
             }

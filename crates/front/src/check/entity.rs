@@ -315,6 +315,12 @@ impl Checker<'_, '_> {
                 self.tolerate(Warning::Other, span, (message, name, self.unit.entities[entity].name));
             }
         }
+        for (entity, attribute) in std::mem::take(&mut self.unusable) {
+            let info = self.unit.entities[entity];
+            if info.has(Traits::REFERENCED | Traits::DEFINED) {
+                self.unsupported(info.span, ("the attribute {}, which {} needs", attribute, info.name));
+            }
+        }
         self.lint_entities();
     }
 

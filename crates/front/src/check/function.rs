@@ -12,7 +12,7 @@ use super::scope::{Meaning, Space};
 use crate::tree::{
     Case, Expr, ExprKind, Function, Guard, GuardInfo, GuardKind, Label, LabelInfo, Local, LocalFlags, Stmt, StmtKind,
 };
-use crate::types::{Class, Qualifiers, Signature, Type};
+use crate::types::{Class, Kind, Length, Qualifiers, Signature, Type};
 use crate::unit::{Entity, Traits};
 use crate::{List, NESTING_LIMIT, Result};
 
@@ -147,6 +147,8 @@ impl Checker<'_, '_> {
                     &format!("parameter '{}' has", self.text(parameter.name)),
                     parameter.ty,
                 );
+            } else if self.has_unspecified_length(parameter.ty) {
+                self.error(parameter.span, "'[*]' is allowed only in a function prototype");
             } else if parameter.name == Name::EMPTY {
                 self.since(Standard::C23, parameter.span, "omitting parameter names in function definitions");
             }
@@ -154,6 +156,13 @@ impl Checker<'_, '_> {
         if info.name == self.known.main && self.function.result != Type::INT && self.language.hosted {
             self.warn(Warning::Main, span, "return type of 'main' is not 'int'");
         }
+    }
+
+    fn has_unspecified_length(&self, ty: Type) -> bool {
+        let types = self.types();
+        let mut derived = std::iter::successors(Some(ty), |&ty| Some(types.inner(ty)))
+            .take_while(|&ty| types.is(ty, Class::VARIABLY_MODIFIED));
+        derived.any(|ty| types.kind(ty) == Kind::Array(Length::Variable(None)))
     }
 
     /// Completes a definition whose statements are on the stack.

@@ -437,8 +437,8 @@ impl Checker<'_, '_> {
                 if self.body.initializers[id].image.is_none() && !class.intersects(Class::SCALAR) =>
             {
                 let stores = self.body.initializers[id].stores;
- for index in 0..stores.len() {
- let Store { offset, bits, value } = self.body.stores[stores][index];
+                for index in 0..stores.len() {
+                    let Store { offset, bits, value } = self.body.stores[stores][index];
                     self.write_constant(image, Subobject { bits, ..part(offset, self[value].ty) }, value)?;
                 }
             }

@@ -58,6 +58,8 @@ pub struct Checker<'p, 'a> {
     /// Assignments to the lengths of variable-length arrays, to be made before the type is used.
     pub pending_lengths: Vec<Expr>,
     variable_layouts: FxHashMap<Type, VariableLayout>,
+    /// Functions, each with an attribute of theirs that we cannot honour.
+    unusable: Vec<(Entity, Name)>,
     pub pragmas: PragmaState,
     /// How many `__extension__`s are open.
     pub extensions: u32,
@@ -127,6 +129,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             arguments: Vec::new(),
             pending_lengths: Vec::new(),
             variable_layouts: FxHashMap::default(),
+            unusable: Vec::new(),
             pragmas: PragmaState::default(),
             extensions: 0,
             unevaluated: 0,

@@ -92,12 +92,8 @@ impl Parser<'_, '_> {
         match attribute {
             Some(Attribute::Hint) => {}
             Some(Attribute::Flag(traits)) => attributes.traits |= traits,
-            Some(Attribute::Convention32) if self.check.types().layout.pointer.size == 8 => {
-                self.check.warn(Warning::Attributes, span, ("attribute {} means nothing on this target", name));
-            }
-            Some(Attribute::Unsupported | Attribute::Convention32) => {
-                _ = self.check.unsupported(span, ("the attribute {}", name))
-            }
+            Some(Attribute::Convention32) => self.check.add_convention(attributes, name, span),
+            Some(Attribute::Unsupported) => _ = self.check.unsupported(span, ("the attribute {}", name)),
             Some(attribute) => return self.attribute_with_arguments(attribute, name, span, attributes),
             None => self.check.warn(Warning::Attributes, span, ("unknown attribute {} ignored", name)),
         }

@@ -392,8 +392,10 @@ impl Parser<'_, '_> {
     }
 
     fn measure_type(&mut self, kind: TokenKind, ty: Type, lengths: Option<Expr>, span: Span) -> Result<Expr> {
-        if kind != TokenKind::Sizeof {
-            return self.check.align_of_type(ty, span);
+        match kind {
+            TokenKind::Alignof => return self.check.align_of_type(ty, span),
+            TokenKind::GnuAlignof => return self.check.preferred_align_of_type(ty, span),
+            _ => {}
         }
         let size = self.check.size_of_type(ty, span)?;
         Ok(self.check.after(lengths.filter(|_| self.check.types().is(ty, Class::VARIABLE_SIZE)), size))

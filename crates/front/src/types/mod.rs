@@ -296,6 +296,18 @@ impl Types {
         if lock_free && entry.size <= 16 { u32::max(natural, entry.size as u32) } else { natural }
     }
 
+    /// What GNU C's `__alignof__` gives: a number of 8 bytes prefers to be aligned to 8, even where the ABI asks less.
+    pub fn preferred_align(&self, ty: Type) -> u32 {
+        let element = self.innermost(ty);
+        let is_plain = self.main(element) == element.unqualified();
+        let number = self.real_part(element);
+        if is_plain && self.is(number, Class::REAL) && self.size(number) == 8 {
+            self.align(ty).max(8)
+        } else {
+            self.align(ty)
+        }
+    }
+
     /// The number of value and sign bits of an integer or pointer type.
     #[inline]
     pub fn width(&self, ty: Type) -> u32 {

@@ -217,7 +217,7 @@ impl Types {
         for field in fields {
             let (start, bits, field_align) = self.place(field, if is_union { 0 } else { end_bit }, packing);
             end_bit = end_bit.max(start + bits);
-            if field.name.is_some() || field.width.is_none() {
+            if field.name.is_some() || field.width.is_none() || self.layout.unnamed_bit_fields_align {
                 align = align.max(field_align);
             }
             let bits = field.width.map(|width| {
@@ -270,7 +270,7 @@ impl Types {
         let round_up = |bit: u128, bytes: u32| (bit + 8 * u128::from(bytes) - 1) & !(8 * u128::from(bytes) - 1);
         let Some(width) = field.width.map(u128::from) else { return (round_up(free, align), type_bits, align) };
         if width == 0 {
-            return (round_up(free, natural.max(field.align)), 0, 1);
+            return (round_up(free, natural.max(field.align)), 0, natural);
         }
         let start = if field.align == 0 { free } else { round_up(free, field.align.min(align)) };
         let may_straddle = packing.packed || field.packed || packing.limit.is_some();
