@@ -131,6 +131,12 @@ pub fn lower(
         lowerer.return_statement(None);
     }
     lowerer.builder().finish();
+    // Offsets in a frame have 32 bits, and must leave room for spills and arguments.
+    let slots = lowerer.builder().function.slots.values();
+    if slots.fold(0u64, |total, slot| total.saturating_add(slot.size + u64::from(slot.align))) >= 1 << 30 {
+        lowerer.at(source.span);
+        lowerer.unsupported("1 GiB or more of local variables in one function");
+    }
 }
 
 /// A parameter as it arrives.
