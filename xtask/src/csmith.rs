@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::debian;
 use crate::shell::{self, output};
@@ -16,6 +16,8 @@ pub struct Options {
     first_seed: u64,
     #[arg(long, default_value_t = 100)]
     count: u64,
+    #[arg(long, default_value = "x86_64")]
+    target: String,
     /// The optimisation levels to try
     #[arg(long, value_delimiter = ',', default_value = "0,1,2")]
     levels: Vec<String>,
@@ -43,7 +45,7 @@ enum Verdict {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    debian::install(&["gcc", "libc6-dev", "csmith", "libcsmith-dev"])?;
+    debian::install(&[debian::JUDGES, &["csmith", "libcsmith-dev"]].concat())?;
     let vitric = shell::vitric(options.vitric.as_deref())?;
     let next = AtomicU64::new(options.first_seed);
     let judge_seeds = || -> Result<Vec<Verdict>> {
@@ -71,6 +73,9 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn judge(seed: u64, vitric: &Path, options: &Options) -> Result<Verdict> {
+    let rows = include_str!("../../tests/judges.txt").lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let row = rows.into_iter().find(|row| row[0] == options.target).context("unknown target")?;
+    let (our_runner, judges_runner, gcc) = (row[1], row[2], &row[3..]);
     let scratch = tempfile::tempdir()?;
     let variant = VARIANTS[seed as usize % VARIANTS.len()].split_whitespace();
     let source =
@@ -79,12 +84,12 @@ fn judge(seed: u64, vitric: &Path, options: &Options) -> Result<Verdict> {
     let build = |compiler: &mut Command| {
         output(compiler.args(["-w", "-I/usr/include/csmith", "random.c", "-lm", "-o", "random"]).current_dir(&scratch))
     };
-    let execute = |seconds| output(Command::new("timeout").args([seconds, "./random"]).current_dir(&scratch));
-    build(&mut Command::new("gcc"))?;
-    let Ok(expected) = execute("1") else { return Ok(Verdict::Skipped) };
+    let execute = |seconds, runner| output(Command::new("timeout").args([seconds, runner, "./random"]).current_dir(&scratch));
+    build(Command::new(gcc[0]).args(&gcc[1..]).arg("-static"))?;
+    let Ok(expected) = execute("1", judges_runner) else { return Ok(Verdict::Skipped) };
     for level in &options.levels {
-        let fault = match build(Command::new(vitric).args(["-fpermissive", &format!("-O{level}")]))
-            .and_then(|_| execute("10"))
+        let fault = match build(Command::new(vitric).args(["--target", &options.target, "-fpermissive", &format!("-O{level}")]))
+            .and_then(|_| execute("10", our_runner))
         {
             Ok(printed) if printed == expected => continue,
             Ok(_) => "wrong output".into(),

@@ -8,6 +8,19 @@ use anyhow::{Context, Result};
 
 use crate::shell::{output, run, target_dir};
 
+/// The outside compilers, binutils and emulators of `tests/judges.txt`.
+pub const JUDGES: &[&str] = &[
+    "gcc",
+    "binutils",
+    "libc6-dev",
+    "qemu-user",
+    "gcc-i686-linux-gnu",
+    "libc6-dev-i386-cross",
+    "gcc-arm-linux-gnueabihf",
+    "libc6-dev-armhf-cross",
+    "gcc-multilib-sparc64-linux-gnu",
+];
+
 /// Installs those of the packages that are missing. On another distribution, only names them.
 pub fn install(packages: &[&str]) -> Result<()> {
     if output(Command::new("dpkg-query").arg("--version")).is_err() {

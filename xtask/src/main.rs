@@ -30,8 +30,7 @@ fn main() -> Result<()> {
 }
 
 fn test() -> Result<()> {
-    debian::install(&["gcc", "binutils", "libc6-dev", "make", "qemu-user"])?;
-    debian::install(&["gcc-arm-linux-gnueabihf", "libc6-dev-armhf-cross", "gcc-multilib-sparc64-linux-gnu"])?;
+    debian::install(&[debian::JUDGES, &["make"]].concat())?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if shell::output(cargo().args([command, "--version"])).is_err() {
             run(std::process::Command::new("rustup").args(["component", "add", component]))?;

@@ -30,7 +30,6 @@
 #define log2(x) __CHOOSE(log2, __AS_REAL(x))(x)
 #define logb(x) __CHOOSE(logb, __AS_REAL(x))(x)
 #define cbrt(x) __CHOOSE(cbrt, __AS_REAL(x))(x)
-#define fabs(x) __CHOOSE(fabs, __AS_REAL(x))(x)
 #define sqrt(x) __CHOOSE(sqrt, __AS_REAL(x))(x)
 #define erf(x) __CHOOSE(erf, __AS_REAL(x))(x)
 #define erfc(x) __CHOOSE(erfc, __AS_REAL(x))(x)
@@ -64,6 +63,10 @@
 #define nexttoward(x, y) __CHOOSE(nexttoward, __AS_REAL(x))(x, y)
 #define remquo(x, y, z) __CHOOSE(remquo, __AS_REAL(x) + __AS_REAL(y))(x, y, z)
 #define fma(x, y, z) __CHOOSE(fma, __AS_REAL(x) + __AS_REAL(y) + __AS_REAL(z))(x, y, z)
+#define fabs(z) \
+    _Generic((z), float complex: cabsf, double complex: cabs, long double complex: cabsl, \
+             default: __CHOOSE(fabs, __AS_REAL(__real__(z))))(z)
+#define carg(z) __CHOOSE(carg, __AS_REAL(__real__(z)))(z)
 #define creal(z) __CHOOSE(creal, __AS_REAL(__real__(z)))(z)
 #define cimag(z) __CHOOSE(cimag, __AS_REAL(__real__(z)))(z)
 #define conj(z) __CHOOSE(conj, __AS_REAL(__real__(z)))(z)

@@ -31,6 +31,7 @@ size_t strftime(char *, size_t, const char *, const struct tm *);
 
 struct tm *gmtime_r(const time_t *, struct tm *), *localtime_r(const time_t *, struct tm *);
 time_t timegm(struct tm *);
+char *strptime(const char *, const char *, struct tm *);
 void tzset(void);
 int clock_gettime(clockid_t, struct timespec *), nanosleep(const struct timespec *, struct timespec *);
 #endif

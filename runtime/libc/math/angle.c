@@ -27,7 +27,8 @@ static pair small_angle(pair t) {
 /* The angle of a point in the upper half plane. Its coordinates are of moderate size, and not both zero. */
 static double angle_of(pair y, pair x) {
     pair size = signbit(x.high) ? negative(x) : x;
-    pair angle = y.high <= size.high ? small_angle(divide(y, size)) : subtract(scaled(PI, 0.5), small_angle(divide(size, y)));
+    pair angle = y.high <= size.high ? small_angle(divide(y, size))
+                                     : subtract(scaled(PI, 0.5), small_angle(divide(size, y)));
     return (signbit(x.high) ? subtract(PI, angle) : angle).high;
 }
 

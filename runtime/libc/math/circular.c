@@ -12,7 +12,8 @@ pair __pair_sin(pair x, unsigned quarters) {
         -1 / 6402373705728000.,
     };
     /* The second term is 1/6 or 1/2, as a pair. */
-    pair square = multiply(x, x), second = quarters & 1 ? EXACT(-0.5) : (pair){-0x1.5555555555555p-3, -0x1.5555555555555p-57};
+    pair square = multiply(x, x);
+    pair second = quarters & 1 ? EXACT(-0.5) : (pair){-0x1.5555555555555p-3, -0x1.5555555555555p-57};
     double rest = square.high * POLYNOMIAL(square.high, *(quarters & 1 ? &cosine : &sine));
     pair change = multiply(square, ordered_sum(second.high, second.low + rest));
     pair result = quarters & 1 ? add(EXACT(1), change) : add(x, multiply(x, change));

@@ -38,7 +38,8 @@ static pair near_one(double t) {
         0x1.5b40cb100c306p-3, -0x1.2703a1dcea3aep-3, 0x1.010b36af86397p-3, -0x1.c806706d57db4p-4,
         0x1.9a01e385d5f8fp-4,
     };
-    return multiply(EXACT(t), add((pair){-0x1.2788cfc6fb619p-1, 0x1.6cb90701fbfabp-58}, EXACT(t * POLYNOMIAL(t, series))));
+    const pair slope = {-0x1.2788cfc6fb619p-1, 0x1.6cb90701fbfabp-58};
+    return multiply(EXACT(t), add(slope, EXACT(t * POLYNOMIAL(t, series))));
 }
 
 double lgamma(double x) {

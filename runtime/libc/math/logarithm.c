@@ -58,7 +58,9 @@ static double log_with_root(double x, double offset) {
     return __pair_log(add(EXACT(x), __pair_root(add(product(x, x), EXACT(offset))))).high;
 }
 
-double asinh(double x) { return !isfinite(x) || size_of(x) < 0x1p-30 ? x : with_sign_of(x, log_with_root(size_of(x), 1)); }
+double asinh(double x) {
+    return !isfinite(x) || size_of(x) < 0x1p-30 ? x : with_sign_of(x, log_with_root(size_of(x), 1));
+}
 double acosh(double x) { return !(x >= 1) ? outside_domain(x) : isinf(x) ? x : log_with_root(x, -1); }
 
 double atanh(double x) {

@@ -36,9 +36,13 @@ FUNCTION(_setjmp)
     mov r0, #0
     bx lr
 #elif defined __sparc__
-    /* The caller's other registers are in its window, which longjmp finds on the stack. */
-    st %sp, [%o0]
-    st %o7, [%o0 + 4]
+    /* The window's place on the stack will not do, since alloca moves it. */
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    st %l\n, [%o0 + 4 * \n]
+    st %i\n, [%o0 + 32 + 4 * \n]
+.endr
+    st %sp, [%o0 + 64]
+    st %o7, [%o0 + 68]
     retl
     mov 0, %o0
 #endif
@@ -76,12 +80,14 @@ FUNCTION(_longjmp)
     moveq r0, #1
     bx lr
 #elif defined __sparc__
-    save %sp, -96, %sp
-    ta 3 /* writes the older windows to the stack, so that `restore` reads one from where %fp points */
-    cmp %i1, 1
-    addx %i1, 0, %i1 /* 0 becomes 1 */
-    ld [%i0 + 4], %i7
-    ld [%i0], %fp
-    ret
-    restore %i1, 0, %o0
+    ta 3 /* writes the older windows to the stack, so that the next `restore` reads one from where %fp points */
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    ld [%o0 + 4 * \n], %l\n
+    ld [%o0 + 32 + 4 * \n], %i\n
+.endr
+    ld [%o0 + 68], %o7
+    ld [%o0 + 64], %sp
+    cmp %o1, 1
+    retl
+    addx %o1, 0, %o0 /* 0 becomes 1 */
 #endif

@@ -125,8 +125,10 @@ static void convert(struct sink *sink, struct field field, enum length length, v
         format_integer(sink, field, "", next_integer(arguments, length, 0));
         break;
     case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
-        if (length == LONG_LONG) __format_real(sink, field, &(long double){va_arg(*arguments, long double)}, LDBL_MANT_DIG);
-        else __format_real(sink, field, &(double){va_arg(*arguments, double)}, DBL_MANT_DIG);
+        if (length == LONG_LONG)
+            __format_real(sink, field, &(long double){va_arg(*arguments, long double)}, LDBL_MANT_DIG);
+        else
+            __format_real(sink, field, &(double){va_arg(*arguments, double)}, DBL_MANT_DIG);
         break;
     case 'c': {
         int character = va_arg(*arguments, int);

@@ -31,7 +31,8 @@ static void round_to(struct digits *number, long long wanted) {
 }
 
 static void emit_digits(struct sink *sink, const struct digits *number, int first, int count, int is_upper) {
-    for (const char *letters = is_upper ? "0123456789ABCDEF" : "0123456789abcdef"; count--; first += first < number->count)
+    const char *letters = is_upper ? "0123456789ABCDEF" : "0123456789abcdef";
+    for (; count--; first += first < number->count)
         __emit(sink, letters + (first >= 0 && first < number->count ? number->digits[first] : 0), 1);
 }
 

@@ -83,7 +83,8 @@ static int scan_integer(struct scanner *scanner, char letter, enum length length
 
 static int accept_real(struct scanner *scanner) {
     accept(scanner, "+-");
-    if (accept(scanner, "i")) return accept_word(scanner, "nf") && (!accept(scanner, "i") || accept_word(scanner, "nity"));
+    if (accept(scanner, "i"))
+        return accept_word(scanner, "nf") && (!accept(scanner, "i") || accept_word(scanner, "nity"));
     if (accept(scanner, "n")) {
         if (!accept_word(scanner, "an")) return 0;
         if (!accept(scanner, "(")) return 1;
@@ -159,7 +160,7 @@ static int scan(struct scanner *scanner, const char *format, va_list arguments) 
         }
         if (letter != 'c' && letter != '[') skip_spaces(scanner);
         if (peek(scanner) == EOF) return assigned ? assigned : EOF;
-        scanner->width = width ? (size_t)width : letter == 'c' ? 1 : -1;
+        scanner->width = width ? width : letter == 'c' ? 1 : -1;
         int matches = strchr("cs[", letter)        ? scan_text(scanner, letter, &format, length, place)
                       : strchr("diouxXpb", letter) ? scan_integer(scanner, letter, length, place)
                                                    : strchr("aAeEfFgG", letter) && scan_real(scanner, length, place);
@@ -178,7 +179,9 @@ static int scan_from(FILE *stream, const char *text, const char *format, va_list
 
 int vfscanf(FILE *stream, const char *format, va_list arguments) { return scan_from(stream, NULL, format, arguments); }
 int vscanf(const char *format, va_list arguments) { return scan_from(stdin, NULL, format, arguments); }
-int vsscanf(const char *text, const char *format, va_list arguments) { return scan_from(NULL, text, format, arguments); }
+int vsscanf(const char *text, const char *format, va_list arguments) {
+    return scan_from(NULL, text, format, arguments);
+}
 int fscanf(FILE *stream, const char *format, ...) { FORWARD(scan_from, stream, NULL, format); }
 int scanf(const char *format, ...) { FORWARD(scan_from, stdin, NULL, format); }
 int sscanf(const char *text, const char *format, ...) { FORWARD(scan_from, NULL, text, format); }

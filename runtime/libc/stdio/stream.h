@@ -38,4 +38,6 @@ size_t __put(FILE *stream, const void *bytes, size_t size);
 /* Makes input available in an empty buffer, and says whether there is any. */
 int __refill(FILE *stream);
 
-static inline int next_byte(FILE *stream) { return stream->next != stream->end || __refill(stream) ? *stream->next++ : EOF; }
+static inline int next_byte(FILE *stream) {
+    return stream->next != stream->end || __refill(stream) ? *stream->next++ : EOF;
+}

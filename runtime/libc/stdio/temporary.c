@@ -16,9 +16,11 @@ static int choose_letters(char *path) {
 }
 
 static int create(char *path) {
-    int descriptor = -1;
-    while (!choose_letters(path) && (descriptor = __open(path, O_RDWR | O_CREAT | O_EXCL, 0600)) < 0 && errno == EEXIST) {}
-    return descriptor;
+    while (!choose_letters(path)) {
+        int descriptor = __open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+        if (descriptor >= 0 || errno != EEXIST) return descriptor;
+    }
+    return -1;
 }
 
 int mkstemp(char *path) {

@@ -138,8 +138,8 @@ void free(void *contents) {
     size_t size = size_of(block), list = size / ALIGNMENT;
     if (!(block->size_and_flags & IS_USED) || (size < SMALL && kept[list] == block)) refuse_free();
     if (block->size_and_flags & IS_MAPPED) RAW_CALL(munmap, at(block, -block->size_before), size);
-    else if (size < SMALL && kept_count[list] < MOST_KEPT) block->next = kept[list], kept[list] = block, kept_count[list]++;
-    else release(block);
+    else if (size >= SMALL || kept_count[list] == MOST_KEPT) release(block);
+    else block->next = kept[list], kept[list] = block, kept_count[list]++;
 }
 
 void *calloc(size_t count, size_t size) {

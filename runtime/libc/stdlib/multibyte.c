@@ -28,7 +28,9 @@ wint_t btowc(int byte) { return byte == EOF ? WEOF : (unsigned char)byte; }
 int wctob(wint_t character) { return character <= 0xff ? (int)character : EOF; }
 int mbsinit(const mbstate_t *state) { return (void)state, 1; }
 size_t mbrlen(const char *from, size_t size, mbstate_t *state) { return mbrtowc(NULL, from, size, state); }
-int mbtowc(wchar_t *to, const char *from, size_t size) { return from && !size ? -1 : (int)mbrtowc(to, from, size, NULL); }
+int mbtowc(wchar_t *to, const char *from, size_t size) {
+    return from && !size ? -1 : (int)mbrtowc(to, from, size, NULL);
+}
 int mblen(const char *from, size_t size) { return mbtowc(NULL, from, size); }
 int wctomb(char *to, wchar_t character) { return to ? (int)wcrtomb(to, character, NULL) : 0; }
 

@@ -20,7 +20,8 @@ static int skip(const char **text, const char *word) {
 }
 
 static int digit_at(const char *text, int base) {
-    return isdigit((unsigned char)*text) ? *text - '0' : base == 16 && isxdigit((unsigned char)*text) ? (*text | 32) - 'a' + 10 : -1;
+    unsigned digit = *text - '0', letter = (*text | 32) - 'a';
+    return digit < 10 ? (int)digit : base == 16 && letter < 6 ? (int)letter + 10 : -1;
 }
 
 static int starts_number(const char *text, int base) { return digit_at(text + (*text == '.'), base) >= 0; }
@@ -102,7 +103,8 @@ static void *convert(void *number, enum format format, const char *start, char *
     int is_negative = *text == '-';
     text += is_negative || *text == '+';
     struct real value = ZERO_WITH_SIGN(0);
-    if (*text == '0' && (text[1] | 32) == 'x' && starts_number(text + 2, 16)) text += 2, value = read_hexadecimal(&text);
+    int is_hexadecimal = *text == '0' && (text[1] | 32) == 'x' && starts_number(text + 2, 16);
+    if (is_hexadecimal) text += 2, value = read_hexadecimal(&text);
     else if (starts_number(text, 10)) value = read_decimal(&text);
     else if (skip(&text, "infinity") || skip(&text, "inf")) value = INFINITY_WITH_SIGN(0);
     else if (skip(&text, "nan")) value = read_nan(&text);
@@ -113,7 +115,8 @@ static void *convert(void *number, enum format format, const char *start, char *
     struct real stored = __soft_unpack(__soft_pack(number, format, value), format);
     int least = (format == SINGLE ? FLT_MIN_EXP : format == DOUBLE ? DBL_MIN_EXP : LDBL_MIN_EXP) - 1;
     int is_exact = stored.exponent == value.exponent && is_zero(minus(stored.significand, value.significand));
-    if (stored.kind != value.kind || value.exponent > 1 - least || (stored.exponent < least && !is_exact)) errno = ERANGE;
+    if (stored.kind != value.kind || value.exponent > 1 - least || (stored.exponent < least && !is_exact))
+        errno = ERANGE;
     return number;
 }
 

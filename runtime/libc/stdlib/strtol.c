@@ -6,7 +6,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static int value_of(unsigned char byte) { return isdigit(byte) ? byte - '0' : isalpha(byte) ? (byte | 32) - 'a' + 10 : 36; }
+static int value_of(unsigned char byte) {
+    return isdigit(byte) ? byte - '0' : isalpha(byte) ? (byte | 32) - 'a' + 10 : 36;
+}
 
 /* `most` is the type's largest value. */
 static unsigned long long convert(const char *start, char **end, int base, unsigned long long most, int is_signed) {

@@ -28,7 +28,9 @@ CHAR *NAME(ncat)(CHAR *start, const CHAR *from, size_t most) {
 
 CHAR *NAME(cat)(CHAR *start, const CHAR *from) { return NAME(ncat)(start, from, -1); }
 
-static int order(ORDERED left, ORDERED right) { return sizeof left == 1 ? left - right : (left > right) - (left < right); }
+static int order(ORDERED left, ORDERED right) {
+    return sizeof left == 1 ? left - right : (left > right) - (left < right);
+}
 
 int NAME(cmp)(const CHAR *left, const CHAR *right) {
     while (*left && *left == *right) left++, right++;

@@ -7,8 +7,8 @@
 
 enum { LONGEST = 64 };
 
-static const char *const weekdays[] = {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
-static const char *const months[] = {"January", "February", "March",     "April",   "May",      "June",
+const char *const __weekday_names[] = {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
+const char *const __month_names[] = {"January", "February", "March",     "April",   "May",      "June",
                                      "July",    "August",   "September", "October", "November", "December"};
 
 /* In ISO 8601, a week belongs to the year of its Thursday. */
@@ -20,7 +20,7 @@ static int iso_week(const struct tm *date, long long *year) {
     return thursday / 7 + 1;
 }
 
-static const char *expansion_of(char letter) {
+const char *__date_format(char letter) {
     switch (letter) {
     case 'c': return "%a %b %e %T %Y";
     case 'D': case 'x': return "%m/%d/%y";
@@ -38,9 +38,9 @@ static int text(char *to, int most, const char *whole) { return snprintf(to, LON
 static int convert(char to[LONGEST], char letter, const struct tm *date) {
     long long year = date->tm_year + 1900ll, iso_year;
     int week = iso_week(date, &iso_year), days_since_monday = (date->tm_wday + 6) % 7;
-    long minutes_east = (date->tm_gmtoff < 0 ? -date->tm_gmtoff : date->tm_gmtoff) / 60;
-    const char *weekday = date->tm_wday + 0u < 7 ? weekdays[date->tm_wday] : "?";
-    const char *month = date->tm_mon + 0u < 12 ? months[date->tm_mon] : "?";
+    long minutes_east = date->tm_gmtoff / 60;
+    const char *weekday = date->tm_wday + 0u < 7 ? __weekday_names[date->tm_wday] : "?";
+    const char *month = date->tm_mon + 0u < 12 ? __month_names[date->tm_mon] : "?";
     switch (letter) {
     case 'a': return text(to, 3, weekday);
     case 'A': return text(to, -1, weekday);
@@ -68,22 +68,19 @@ static int convert(char to[LONGEST], char letter, const struct tm *date) {
     case 'W': return number(to, 2, (date->tm_yday + 7 - days_since_monday) / 7);
     case 'y': return number(to, 2, (year % 100 + 100) % 100);
     case 'Y': return number(to, 1, year);
-    case 'z': return snprintf(to, LONGEST, "%c%02ld%02ld", "+-"[date->tm_gmtoff < 0], minutes_east / 60, minutes_east % 60);
+    case 'z': return snprintf(to, LONGEST, "%+05ld", minutes_east / 60 * 100 + minutes_east % 60);
     case 'Z': return text(to, LONGEST - 1, date->tm_zone ? date->tm_zone : "");
     case '%': return text(to, 1, "%");
-    default: return expansion_of(letter) ? (int)strftime(to, LONGEST, expansion_of(letter), date) : text(to, 2, (char[]){'%', letter});
     }
+    if (__date_format(letter)) return strftime(to, LONGEST, __date_format(letter), date);
+    return text(to, 2, (char[]){'%', letter});
 }
 
 size_t strftime(char *to, size_t room, const char *format, const struct tm *date) {
     size_t length = 0;
     for (; *format; format++) {
         char piece[LONGEST] = {*format};
-        size_t size = 1;
-        if (*format == '%' && format[1]) {
-            format += 1 + ((format[1] == 'E' || format[1] == 'O') && format[2]);
-            size = convert(piece, *format, date);
-        }
+        size_t size = *format == '%' ? convert(piece, next_conversion(&format), date) : 1;
         if (length + size >= room) return 0;
         memcpy(to + length, piece, size);
         length += size;

@@ -1,5 +1,6 @@
 // flags: -std=c23
 // Bit-precise integers keep their width through arithmetic, memory and calls.
+// needs: 128-bit integers
 #include <stdio.h>
 
 struct packet { unsigned _BitInt(5) kind : 3; _BitInt(70) amount; };

@@ -62,7 +62,8 @@ static void descriptors(void) {
     SHOW(pwrite(file, "far", 3, far));
     SHOW(lseek(file, 0, SEEK_END) - far);
     SHOW(pread(file, text, 7, far + 1));
-    char *mapped = mmap(NULL, 3, PROT_READ, MAP_SHARED, file, far);
+    SHOW(pwrite(file, "map", 3, 1 << 20));
+    char *mapped = mmap(NULL, 3, PROT_READ, MAP_SHARED, file, 1 << 20);
     printf("%s %.3s\n", text, mapped);
     SHOW(ftruncate(file, far + 1));
     SHOW(utime("folder/sparse", &(struct utimbuf){1, 1234567890}));

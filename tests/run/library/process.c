@@ -34,7 +34,12 @@ int main(int count, char **arguments) {
 
     double kept = count * 1.5;
     switch (setjmp(place)) {
-    case 0: descend(30); break;
+    case 0: {
+        volatile char later[count * 300];
+        for (int i = 0; i < count * 300; i++) later[i] = 0;
+        descend(30);
+        break;
+    }
     case 1: printf("jumped %g\n", kept);
     }
 

@@ -1,4 +1,5 @@
 /* Dates, in zones that TZ spells out. */
+#define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -21,6 +22,9 @@ int main(void) {
     }
     printf("%s", asctime(gmtime(&(time_t){-10000000000})));
     printf("%zu\n", strftime(text, 4, "%Y", gmtime(&(time_t){0})));
+    struct tm read = {0};
+    printf("[%s] ", strptime("Tue february 9 12:05:01 am 21 rest", "%a %B %e %r %y", &read));
+    printf("%d %d %s", read.tm_yday, !strptime("13", "%m", &(struct tm){0}), asctime(&read));
     struct timespec now;
     printf("%d %d\n", timespec_get(&now, TIME_UTC) && difftime(time(NULL), now.tv_sec) < 60 && now.tv_sec > 1700000000, clock() >= 0);
 }

@@ -1,7 +1,14 @@
 /* Atomic objects stay whole when threads race on them. */
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+
+#ifdef __STDC_NO_THREADS__
+typedef int pthread_t;
+#define pthread_create(thread, attributes, function, argument) function(argument)
+#define pthread_join(thread, result) (void)0
+#else
+#include <pthread.h>
+#endif
 
 struct range { short low, high; };
 

@@ -1,4 +1,5 @@
 /* Extended asm with each usual kind of operand. */
+// needs: x86-64 assembly
 #include <stdio.h>
 
 static long counter = 40;

@@ -1,5 +1,6 @@
 // flags: -msse4.2 -maes -mpclmul -mbmi -mbmi2 -mlzcnt
 // Each intrinsic gives the bytes that gcc's gives.
+// needs: x86-64 assembly
 #include <cpuid.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,8 @@
 //! Each C file under the repository's `tests/` is a test. A first line `// flags: ...` adds options.
 //!
-//! - `run/**/NAME.c` must exit with 0 and print `NAME.expected`, at every level and by way of GNU as.
+//! - `run/**/NAME.c` must exit with 0 and print `NAME.expected`, at every level and by way of GNU as, with the
+//!   system's C library and on each target with ours. `NAME.TARGET.expected` overrides for one target, and a line
+//!   `// needs: CAPABILITY` leaves out the targets that lack it.
 //! - `diagnostics/**/NAME.c` must give exactly the diagnostics that its comments name: `// error: text` or
 //!   `// warning: text` on the line concerned. Under `constraints/`, gcc must refuse those lines too.
 //! - `preprocess/NAME.c` must give the tokens that `gcc -E` gives.
@@ -8,37 +10,66 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use libtest_mimic::{Arguments, Trial};
 use regex_lite::Regex;
-use support::{VITRIC, command, outcome, repository, tokens};
+use support::{Target, VITRIC, command, outcome, repository, targets, tokens};
 
+/// What a case may need, and the targets that have it with the built-in library. The system's has them all.
+const CAPABILITIES: [(&str, &[&str]); 4] =
+    [("128-bit integers", &["x86_64"]), ("x86-64 assembly", &["x86_64"]), ("threads", &[]), ("complex functions", &[])];
+
+#[derive(Clone)]
 struct Case {
     path: PathBuf,
     source: String,
+    /// `None` is this machine with its own C library.
+    target: Option<Target>,
+}
+
+fn cases(pattern: &str) -> impl Iterator<Item = Case> {
+    let root = glob::Pattern::escape(repository().join("tests").to_str().unwrap());
+    let paths = glob::glob(&format!("{root}/{pattern}")).unwrap().map(Result::unwrap);
+    paths.map(|path| Case { source: String::from_utf8_lossy(&fs::read(&path).unwrap()).into(), path, target: None })
+}
+
+fn trial(case: Case, variant: &'static str, check: fn(&Case, &str)) -> Trial {
+    let path = case.path.strip_prefix(repository().join("tests")).unwrap().display();
+    let name = format!("{path} {variant} {}", case.target.as_ref().map_or("", |target| target.name));
+    Trial::test(name.trim_end(), move || {
+        check(&case, variant);
+        Ok(())
+    })
+}
+
+/// The trials of `tests/run` on one target, and a line that counts the cases left out.
+fn run_trials(target: Option<Target>) -> (Vec<Trial>, String) {
+    let (mut trials, mut count, mut left_out) = (Vec::new(), 0, BTreeMap::<_, usize>::new());
+    for case in cases("run/**/*.c").map(|case| Case { target: target.clone(), ..case }) {
+        if let Some(capability) = case.lacking_capability() {
+            *left_out.entry(capability).or_default() += 1;
+            continue;
+        }
+        count += 1;
+        trials.extend(["-O0", "-O1", "-O2"].map(|level| trial(case.clone(), level, Case::runs)));
+        trials.push(trial(case, "-S", Case::runs_by_way_of_gnu_as));
+    }
+    let mut summary = format!("{}: {count} cases", target.map_or("system library", |target| target.name));
+    left_out.iter().for_each(|(capability, count)| summary += &format!("; {count} left out for {capability}"));
+    (trials, summary)
 }
 
 fn main() -> ExitCode {
-    let mut trials = Vec::new();
-    let mut add = |pattern: &str, variant: &'static str, check: fn(&Case, &str)| {
-        let root = repository().join("tests");
-        let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(root.to_str().unwrap()))).unwrap();
-        for path in paths.map(Result::unwrap) {
-            let name = format!("{} {variant}", path.strip_prefix(&root).unwrap().display());
-            let case = Case { source: String::from_utf8_lossy(&fs::read(&path).unwrap()).into(), path };
-            trials.push(Trial::test(name.trim_end(), move || {
-                check(&case, variant);
-                Ok(())
-            }));
-        }
+    let (trials, summaries): (Vec<_>, Vec<_>) = [None].into_iter().chain(targets().map(Some)).map(run_trials).unzip();
+    eprintln!("{}", summaries.join("\n"));
+    let mut trials: Vec<_> = trials.into_iter().flatten().collect();
+    let mut add = |pattern, variant, check: fn(&Case, &str)| {
+        trials.extend(cases(pattern).map(|case| trial(case, variant, check)));
     };
-    for level in ["-O0", "-O1", "-O2"] {
-        add("run/**/*.c", level, Case::runs);
-    }
-    add("run/**/*.c", "-S", Case::runs_by_way_of_gnu_as);
     add("diagnostics/**/*.c", "", Case::is_diagnosed);
     add("diagnostics/constraints/**/*.c", "gcc", Case::is_refused_pedantically);
     add("diagnostics/constraints/**/*.c", "pedantic", Case::is_refused_pedantically);
@@ -64,24 +95,40 @@ impl Case {
         command
     }
 
+    fn lacking_capability(&self) -> Option<&'static str> {
+        let needs = self.source.lines().filter_map(|line| line.strip_prefix("// needs: "));
+        let mut rows = needs.map(|need| CAPABILITIES.iter().find(|row| row.0 == need).expect("an unknown capability"));
+        rows.find(|row| self.target.as_ref().is_some_and(|target| !row.1.contains(&target.name))).map(|row| row.0)
+    }
+
+    fn target_options(&self) -> Vec<&str> {
+        self.target.iter().flat_map(|target| ["--libc=builtin", "--target", target.name]).collect()
+    }
+
     fn assert_prints_expected(&self, program: &Path) {
-        let expected = fs::read(self.path.with_extension("expected")).unwrap();
-        let printed = outcome(&mut command(program, program.parent().unwrap())).success();
+        let own = self.target.as_ref().map(|target| self.path.with_extension(format!("{}.expected", target.name)));
+        let expected = fs::read(own.filter(|own| own.exists()).unwrap_or(self.path.with_extension("expected"))).unwrap();
+        let runner = self.target.as_ref().map_or("env", |target| target.runner);
+        let printed = outcome(command(runner, program.parent().unwrap()).arg(program)).success();
         assert_eq!(printed, String::from_utf8_lossy(&expected));
     }
 
     fn runs(&self, level: &str) {
         let scratch = tempfile::tempdir().unwrap();
         let program = scratch.path().join("program");
-        outcome(self.compile(VITRIC, &[level, "-fchecking"]).args(["-lm", "-o"]).arg(&program)).success();
+        let mut compile = self.compile(VITRIC, &self.target_options());
+        outcome(compile.args([level, "-fchecking", "-lm", "-o"]).arg(&program)).success();
         self.assert_prints_expected(&program);
     }
 
     fn runs_by_way_of_gnu_as(&self, _: &str) {
         let scratch = tempfile::tempdir().unwrap();
-        outcome(self.compile(VITRIC, &["-S"]).arg("-o").arg(scratch.path().join("program.s"))).success();
-        outcome(command("gcc", scratch.path()).args(["program.s", "-lm", "-o", "program"])).success();
-        self.assert_prints_expected(&scratch.path().join("program"));
+        let (folder, options) = (scratch.path(), self.target_options());
+        outcome(self.compile(VITRIC, &options).args(["-S", "-o"]).arg(folder.join("program.s"))).success();
+        let (judge, linker) = self.target.as_ref().map_or((&["gcc"][..], "gcc"), |target| (&target.judge, VITRIC));
+        outcome(command(judge[0], folder).args(&judge[1..]).args(["-c", "program.s"])).success();
+        outcome(command(linker, folder).args(options).args(["program.o", "-lm", "-o", "program"])).success();
+        self.assert_prints_expected(&folder.join("program"));
     }
 
     fn expected_diagnostics(&self) -> Vec<Diagnostic> {

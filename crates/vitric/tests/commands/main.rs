@@ -4,12 +4,14 @@ mod assembly;
 mod building;
 mod lab;
 mod language;
+mod library;
 mod linking;
 mod messages;
 mod objdump;
 mod options;
 mod outputs;
 mod preprocessor;
+mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
 

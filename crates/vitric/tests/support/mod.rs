@@ -46,3 +46,20 @@ pub fn tokens(text: &str) -> Vec<&str> {
     let token = regex_lite::Regex::new(&format!(r"{literal}|\.?\d([eEpP][+-]|[\w.])*|[\w$]+|{punctuator}|\S")).unwrap();
     token.find_iter(text).map(|found| found.as_str()).collect()
 }
+
+/// A row of `tests/judges.txt`.
+#[derive(Clone)]
+pub struct Target {
+    pub name: &'static str,
+    /// Runs our programs.
+    pub runner: &'static str,
+    /// The outside compiler and its options.
+    pub judge: Vec<&'static str>,
+}
+
+pub fn targets() -> impl Iterator<Item = Target> {
+    include_str!("../../../../tests/judges.txt").lines().filter(|line| !line.starts_with('#')).map(|line| {
+        let words: Vec<_> = line.split_whitespace().collect();
+        Target { name: words[0], runner: words[1], judge: words[3..].into() }
+    })
+}
