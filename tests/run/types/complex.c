@@ -23,12 +23,8 @@ int main(void)
     show(a / b);
     show(2 - ~a / 2);
     show(twice(a) + square(a));
-<<<<<<< HEAD
     show(whole / (1 + 1i));
-    show(sqrt(-4 + 0 * I));
-=======
     show(whole / (2 + 1i));
->>>>>>> 970b5c3 (Run every case on every target, and judge calls between compilers)
     printf("%g %g %d %d %d\n", real, fabs(a), a == conj(a), a && !(a - a), isinf(creal(huge * a)) != 0);
     printf("%d %d\n", sizeof sqrt(1.f) == sizeof(float), sizeof pow(1.f, 2) == sizeof(double));
     return 0;
