@@ -84,12 +84,18 @@ fn judge(seed: u64, vitric: &Path, options: &Options) -> Result<Verdict> {
     let build = |compiler: &mut Command| {
         output(compiler.args(["-w", "-I/usr/include/csmith", "random.c", "-lm", "-o", "random"]).current_dir(&scratch))
     };
-    let execute = |seconds, runner| output(Command::new("timeout").args([seconds, runner, "./random"]).current_dir(&scratch));
+    let execute =
+        |seconds, runner| output(Command::new("timeout").args([seconds, runner, "./random"]).current_dir(&scratch));
     build(Command::new(gcc[0]).args(&gcc[1..]).arg("-static"))?;
     let Ok(expected) = execute("1", judges_runner) else { return Ok(Verdict::Skipped) };
     for level in &options.levels {
-        let fault = match build(Command::new(vitric).args(["--target", &options.target, "-fpermissive", &format!("-O{level}")]))
-            .and_then(|_| execute("10", our_runner))
+        let fault = match build(Command::new(vitric).args([
+            "--target",
+            &options.target,
+            "-fpermissive",
+            &format!("-O{level}"),
+        ]))
+        .and_then(|_| execute("10", our_runner))
         {
             Ok(printed) if printed == expected => continue,
             Ok(_) => "wrong output".into(),

@@ -63,6 +63,20 @@ pub trait Abi: Sync {
 
     fn result(&self, shape: &Shape) -> Passing;
 
+    /// For any argument of a variadic function, named or not.
+    fn variadic_argument(&self, shape: &Shape) -> Passing {
+        self.argument(shape)
+    }
+
+    fn variadic_result(&self, shape: &Shape) -> Passing {
+        self.result(shape)
+    }
+
+    /// Whether a record is passed as its members are aligned, whatever an attribute on the whole asks for.
+    fn aligns_records_by_members(&self) -> bool {
+        false
+    }
+
     /// Whether a variadic call serves for any callee, and so for one whose prototype is unknown.
     fn calls_unprototyped_as_variadic(&self) -> bool {
         true

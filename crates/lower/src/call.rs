@@ -32,8 +32,7 @@ impl Lowerer<'_, '_> {
         if size <= Shape::DESCRIBED_SIZE {
             self.collect_scalars(ty, 0, &mut scalars);
         }
-        // An alignment that only a `typedef` asks for does not change how a value is passed.
-        let align = self.types.align(self.types.main(ty));
+        let align = self.passed_align(ty);
         let (is_complex, is_scalar) = (self.types.is(ty, Class::COMPLEX), self.is_register_type(ty));
         use_shape(self, &Shape { size, align, is_complex, is_scalar, scalars: &scalars })
     }
@@ -70,16 +69,33 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub fn argument_passing(&mut self, ty: Type) -> Passing {
+    pub fn argument_passing(&mut self, ty: Type, is_variadic: bool) -> Passing {
         let is_transparent = self.types.tag(ty).is_some_and(|tag| tag.transparent);
         match self.types.members(ty).first().filter(|first| is_transparent && self.is_register_type(first.ty)) {
             Some(first) => Passing::Pieces([Piece { offset: 0, ty: self.passed_ty(first.ty) }].into_iter().collect()),
+            None if is_variadic => self.with_shape(ty, |lowerer, shape| lowerer.abi.variadic_argument(shape)),
             None => self.with_shape(ty, |lowerer, shape| lowerer.abi.argument(shape)),
         }
     }
 
+    pub fn result_passing(&mut self, ty: Type, is_variadic: bool) -> Passing {
+        let abi = self.abi;
+        self.with_shape(ty, |_, shape| if is_variadic { abi.variadic_result(shape) } else { abi.result(shape) })
+    }
+
+    pub fn is_variadic(&self, function: Type) -> bool {
+        self.types.signature(function).is_some_and(|signature| signature.variadic)
+    }
+
+    /// An alignment that only a `typedef` asks for does not change how a value is passed.
+    fn passed_align(&self, ty: Type) -> u32 {
+        let own = self.types.align(self.types.main(ty));
+        let by_members = self.types.members(ty).iter().map(|member| member.align).max();
+        by_members.filter(|_| self.abi.aligns_records_by_members()).map_or(own, |align| align.min(own))
+    }
+
     fn passed_align_log2(&self, ty: Type) -> u8 {
-        self.types.align(self.types.main(ty)).ilog2() as u8
+        self.passed_align(ty).ilog2() as u8
     }
 
     pub fn pass_by_copy(&mut self, ty: Type) -> Pass {
@@ -160,7 +176,7 @@ impl Lowerer<'_, '_> {
         let ExprKind::Call(callee, arguments) = node.kind else { unreachable!("{node:?} is not a call") };
         let is_aggregate = !node.is(Class::VOID | Class::REAL | Class::POINTER);
         let (mark, mut outcome) = (self.scratch.arguments.len(), Outcome::Nothing);
-        let pieces = match is_aggregate.then(|| self.with_shape(node.ty, |lowerer, shape| lowerer.abi.result(shape))) {
+        let pieces = match is_aggregate.then(|| self.result_passing(node.ty, self.calls_variadic(callee))) {
             Some(Passing::Memory) => {
                 let place = destination.unwrap_or_else(|| self.temporary(node.ty));
                 let value = self.address_of(place);
@@ -174,7 +190,7 @@ impl Lowerer<'_, '_> {
             None => None,
         };
         for &argument in &self.body.arguments[arguments] {
-            self.push_argument(argument);
+            self.push_argument(argument, callee);
         }
         let (address, mut flags, returns) = self.callee(callee);
         self.at(node.span);
@@ -219,18 +235,22 @@ impl Lowerer<'_, '_> {
     }
 
     #[inline]
-    fn push_argument(&mut self, argument: Expr) {
+    fn calls_variadic(&self, callee: Expr) -> bool {
+        self.is_variadic(self.types.inner(self.node(callee).ty))
+    }
+
+    fn push_argument(&mut self, argument: Expr, callee: Expr) {
         if !self.node(argument).is(Class::REAL | Class::POINTER) {
-            return self.push_aggregate(argument);
+            return self.push_aggregate(argument, callee);
         }
         let value = self.passed_value(argument);
         self.scratch.arguments.push(Argument::direct(value));
     }
 
     #[inline(never)]
-    fn push_aggregate(&mut self, argument: Expr) {
+    fn push_aggregate(&mut self, argument: Expr, callee: Expr) {
         let ty = self.node(argument).ty;
-        match self.argument_passing(ty) {
+        match self.argument_passing(ty, self.calls_variadic(callee)) {
             Passing::Memory => {
                 let place = self.contents(argument);
                 let argument = Argument { value: self.address_of(place), pass: self.pass_by_copy(ty) };

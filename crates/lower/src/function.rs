@@ -210,7 +210,7 @@ impl<'l> Lowerer<'l, '_> {
         ];
         self.scratch.builder.function.attributes = ir::Attributes {
             inlining: choices.into_iter().find(|row| traits.intersects(row.0)).map_or(Inlining::Default, |row| row.1),
-            is_variadic: self.types.signature(self.source.ty).is_some_and(|signature| signature.variadic),
+            is_variadic: self.is_variadic(self.source.ty),
             is_cold: traits.contains(Traits::COLD),
             only_for_inlining: role == Role::OnlyForInlining,
             align_log2: self.unit.details(self.source.entity).align.max(1).ilog2() as u8,
@@ -223,7 +223,7 @@ impl<'l> Lowerer<'l, '_> {
             let ty = self.passed_ty(result);
             self.builder().function.results.push(ty);
         } else if !self.types.is(result, Class::VOID) {
-            self.delivery = match self.with_shape(result, |lowerer, shape| lowerer.abi.result(shape)) {
+            self.delivery = match self.result_passing(result, self.is_variadic(self.source.ty)) {
                 Passing::Pieces(pieces) => {
                     self.builder().function.results.extend(pieces.iter().map(|piece| piece.ty));
                     Delivery::Pieces(pieces)
@@ -278,7 +278,7 @@ impl<'l> Lowerer<'l, '_> {
             let param = Param { ty: self.passed_ty(ty), pass: Pass::Direct, is_restrict };
             return Arrival::Scalar(self.builder().param(param));
         }
-        match self.argument_passing(ty) {
+        match self.argument_passing(ty, self.is_variadic(self.source.ty)) {
             Passing::Memory => {
                 let param = Param { ty: self.pointer, pass: self.pass_by_copy(ty), is_restrict: false };
                 Arrival::Memory(self.builder().param(param))

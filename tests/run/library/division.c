@@ -16,7 +16,7 @@ int main(void) {
     for (int i = 0; i < 50000; i++) {
         uint64_t a = sample(), b = sample();
         if ((uint32_t)b + 1 <= 1) continue;
-        hashes[0] = (hashes[0] * 31 + a / b) * 31 + a % b;
+        hashes[0] = (hashes[0] * 31 + a / b) * 31 + a % b + a / -8ull + a % -2ull;
         hashes[1] = (hashes[1] * 31 + (int64_t)a / (int64_t)b) * 31 + (int64_t)a % (int64_t)b;
         hashes[2] = (hashes[2] * 31 + (uint32_t)a / (uint32_t)b) * 31 + (uint32_t)a % (uint32_t)b;
         hashes[3] = (hashes[3] * 31 + (int32_t)a / (int32_t)b) * 31 + (int32_t)a % (int32_t)b;

@@ -13,8 +13,9 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
         _ => None,
     };
     let mut divisions: Vec<_> = function.all_insts().filter_map(by_constant).collect();
-    divisions.retain(|&(value, .., divisor)| {
-        !context.options.for_size && function.ty(value) <= function.pointer || divisor.unsigned_abs().is_power_of_two()
+    divisions.retain(|&(value, op, .., divisor)| {
+        let is_by_shifts = matches!(op, SignedDiv | SignedRem) && divisor.unsigned_abs().is_power_of_two();
+        !context.options.for_size && function.ty(value) <= function.pointer || is_by_shifts
     });
     for &(value, op, wrap, dividend, divisor) in &divisions {
         context.remark(function.span(value), || format!("division by {divisor} done without a divide instruction"));

@@ -107,7 +107,8 @@ impl Case {
 
     fn assert_prints_expected(&self, program: &Path) {
         let own = self.target.as_ref().map(|target| self.path.with_extension(format!("{}.expected", target.name)));
-        let expected = fs::read(own.filter(|own| own.exists()).unwrap_or(self.path.with_extension("expected"))).unwrap();
+        let expected =
+            fs::read(own.filter(|own| own.exists()).unwrap_or(self.path.with_extension("expected"))).unwrap();
         let runner = self.target.as_ref().map_or("env", |target| target.runner);
         let printed = outcome(command(runner, program.parent().unwrap()).arg(program)).success();
         assert_eq!(printed, String::from_utf8_lossy(&expected));

@@ -37,7 +37,8 @@ fn a_program_may_replace_a_function_or_the_start_up_code() {
 #[test]
 fn mathematics_is_within_one_unit_in_the_last_place() {
     let project = Project::new(&[("accuracy.c", include_str!("inputs/accuracy.c"))]);
-    let errors = project.run("gcc -DJUDGE accuracy.c -lm -o judge; vitric --libc=builtin accuracy.c; ./a.out | ./judge");
+    let errors =
+        project.run("gcc -DJUDGE accuracy.c -lm -o judge; vitric --libc=builtin accuracy.c; ./a.out | ./judge");
     assert_eq!(errors.lines().count(), 28);
     for line in errors.lines() {
         assert!(line.split(' ').skip(1).take(2).all(|error| error.parse::<f64>().unwrap() < 1.0), "{line}");

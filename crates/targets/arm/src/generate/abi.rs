@@ -1,6 +1,6 @@
 //! Aggregates and variadic arguments in the AAPCS (sections 6.4, 6.5 and 7.1.2).
 
-use ir::abi::{Abi, Passing, Shape, next_on_stack};
+use ir::abi::{Abi, Passing, Piece, Shape, next_on_stack};
 use ir::{Builder, Value};
 
 use super::Aapcs;
@@ -8,18 +8,31 @@ use super::Aapcs;
 /// One to four floating values of one type, with nothing between them, travel in floating registers.
 fn homogeneous(shape: &Shape) -> Option<Passing> {
     let ty = shape.scalars.first().map(|first| first.ty).filter(|ty| ty.is_float())?;
-    let is_full = shape.size == shape.scalars.len() as u64 * u64::from(ty.bytes());
-    (is_full && shape.scalars.len() <= 4 && shape.scalars.iter().all(|scalar| scalar.ty == ty))
-        .then(|| Passing::Pieces(shape.scalars.into()))
+    // The members of a union overlap, so the places are counted and not the scalars.
+    let pieces = (0..shape.size as u32).step_by(ty.bytes() as usize).map(|offset| Piece { offset, ty });
+    let is_full = pieces.len() <= 4 && pieces.clone().all(|piece| shape.scalars.contains(&piece));
+    (is_full && shape.scalars.iter().all(|scalar| scalar.ty == ty)).then(|| Passing::Pieces(pieces.collect()))
 }
 
 impl Abi for Aapcs {
     fn argument(&self, shape: &Shape) -> Passing {
-        homogeneous(shape).unwrap_or_else(|| if shape.size <= 16 { Passing::in_words(shape) } else { Passing::Memory })
+        homogeneous(shape).unwrap_or_else(|| self.variadic_argument(shape))
     }
 
     fn result(&self, shape: &Shape) -> Passing {
-        homogeneous(shape).unwrap_or_else(|| if shape.size <= 4 { Passing::in_words(shape) } else { Passing::Memory })
+        homogeneous(shape).unwrap_or_else(|| self.variadic_result(shape))
+    }
+
+    fn variadic_argument(&self, shape: &Shape) -> Passing {
+        if shape.size <= 16 { Passing::in_words(shape) } else { Passing::Memory }
+    }
+
+    fn variadic_result(&self, shape: &Shape) -> Passing {
+        if shape.size <= 4 { Passing::in_words(shape) } else { Passing::Memory }
+    }
+
+    fn aligns_records_by_members(&self) -> bool {
+        true
     }
 
     fn calls_unprototyped_as_variadic(&self) -> bool {
