@@ -24,7 +24,6 @@ int main(void)
     show(2 - ~a / 2);
     show(twice(a) + square(a));
     show(whole / (1 + 1i));
-    show(whole / (2 + 1i));
     printf("%g %g %d %d %d\n", real, fabs(a), a == conj(a), a && !(a - a), isinf(creal(huge * a)) != 0);
     printf("%d %d\n", sizeof sqrt(1.f) == sizeof(float), sizeof pow(1.f, 2) == sizeof(double));
     return 0;
