@@ -5,8 +5,8 @@ use std::path::Path;
 
 use base::{Context, Diagnostic, Sources, Span, Stage};
 
-use crate::target::{ForMachine, Machine};
 use crate::{Options, Output};
+use targets::{ForMachine, Machine};
 
 /// The assembler's link to the world.
 pub struct Host<'c, 'a> {

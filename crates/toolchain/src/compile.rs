@@ -9,8 +9,8 @@ use preprocess::Preprocessor;
 
 use crate::assemble::Host;
 use crate::generate::{self, Finished, Generated, Settings};
-use crate::target::{ForMachine, Machine};
 use crate::{Cores, Options, Output, Product, Stage, View, activity, optimise, runtime, show};
+use targets::{ForMachine, Machine};
 
 pub struct Compile<'c, 'a> {
     pub source: &'c mut Preprocessor<'a>,

@@ -13,8 +13,8 @@ use base::Symbols;
 use codegen::Generator;
 use ir::Function;
 
-use crate::target::Machine;
 use crate::{Cores, Stage, Timings, activity, cores};
+use targets::Machine;
 
 /// In IR values: enough work to repay waking a worker.
 const BATCH_SIZE: usize = 3000;

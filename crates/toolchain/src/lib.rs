@@ -16,7 +16,6 @@ mod options;
 pub mod report;
 mod runtime;
 mod show;
-mod target;
 mod translate;
 
 pub use base::{Stage, Timings};
@@ -29,5 +28,5 @@ pub use opt::pass_names;
 pub use options::{Code, Libc, Optimiser, Options};
 pub use report::Report;
 pub use show::View;
-pub use target::{Target, disassemblers};
+pub use targets::{Target, disassemblers};
 pub use translate::{Kind, Output, Product, Source, Translation, translate};

@@ -11,8 +11,8 @@ use link::{Argument, Command, InputKind, Object};
 use typed_arena::Arena;
 
 use crate::disk::{self, Contents};
-use crate::target::{self, ForMachine, Machine};
 use crate::{Cores, Libc, Options, Report, Target, activity, host, runtime};
+use targets::{ForMachine, Machine};
 
 /// The `-l` names that mean the built-in library, where that is used.
 const PARTS_OF_LIBC: [&str; 5] = ["c", "m", "dl", "pthread", "rt"];
@@ -90,7 +90,7 @@ fn static_unwinder(options: &Options) -> Option<String> {
 /// Links as GNU ld would with these arguments.
 pub fn link(arguments: Vec<Argument<'static>>, options: &Options, cores: &Cores) -> Linked {
     match Command::parse(arguments) {
-        Ok(command) => target::dispatch(options, Link { command, options, cores }),
+        Ok(command) => options.dispatch(Link { command, options, cores }),
         Err(message) => Linked { reports: vec![Report::error(message)], ..Linked::default() },
     }
 }
@@ -107,7 +107,7 @@ pub fn link_alone(words: &[String], options: &Options, cores: &Cores) -> Linked 
     let (mut first_target, mut has_start) = (None, command.options.entry.is_some());
     for bytes in paths.filter_map(|path| disk::read(Path::new(path)).ok()) {
         for target in Target::ALL {
-            if let Some(is_start) = target::dispatch(&Options { target, ..Options::default() }, DefinesStart(&bytes)) {
+            if let Some(is_start) = targets::dispatch(target, false, DefinesStart(&bytes)) {
                 first_target.get_or_insert(target);
                 has_start |= is_start;
             }

@@ -8,8 +8,8 @@ use ir::{Function, Module};
 use opt::{Journal, Unit};
 
 use crate::generate::{Finished, Settings, Worker, merge};
-use crate::target::Machine;
 use crate::{Cores, Options, activity};
+use targets::Machine;
 
 /// In IR values: enough work to repay starting a thread, and to be worth a batch of its own.
 const SHARE: usize = 400;

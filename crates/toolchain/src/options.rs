@@ -2,6 +2,7 @@
 
 use base::{DataLayout, Language, Policy};
 use codegen::Relocation;
+use targets::ForMachine;
 
 use crate::{Target, runtime};
 
@@ -139,6 +140,10 @@ impl Options {
         self.in_sysroot(self.target.facts().library_dirs)
     }
 
+    pub(crate) fn dispatch<W: ForMachine>(&self, work: W) -> W::Output {
+        targets::dispatch(self.target, self.code.intel_syntax, work)
+    }
+
     /// Looks in the target's library folders.
     pub fn find_library_file(&self, name: &str) -> Option<String> {
         let mut paths = self.library_dirs().into_iter().map(|folder| format!("{folder}/{name}"));
@@ -155,7 +160,7 @@ impl Options {
             options.late_dirs.splice(..0, self.in_sysroot(self.target.facts().include_dirs));
             options.library_prelude = self.language.hosted.then(|| "stdc-predef.h".into());
         }
-        options.target_macros.extend(self.target.facts().macros.iter().chain(&crate::target::SYSTEM_MACROS));
+        options.target_macros.extend(self.target.facts().macros.iter().chain(&targets::SYSTEM_MACROS));
         if self.relocation() != Relocation::Fixed {
             options.target_macros.extend([("__PIC__", "2"), ("__pic__", "2")]);
         }

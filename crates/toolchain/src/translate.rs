@@ -8,7 +8,7 @@ use preprocess::{Dependency, File, Files, Preprocessor};
 use crate::assemble::Assemble;
 use crate::compile::Compile;
 use crate::disk::{self, Disk};
-use crate::{Cores, Options, Report, Stage, Timings, activity, runtime, target};
+use crate::{Cores, Options, Report, Stage, Timings, activity, runtime};
 
 /// The language of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,10 +108,10 @@ pub(crate) fn translate_file(
         }
         (_, Kind::Assembly | Kind::AssemblyWithMacros) => {
             let text = if kind == Kind::Assembly { main.text } else { files.keep(&source.print(true)) };
-            target::dispatch(options, Assemble { context: &mut source.context, path: main.path, text, options })
+            options.dispatch(Assemble { context: &mut source.context, path: main.path, text, options })
         }
         (_, Kind::C | Kind::PreprocessedC) => {
-            target::dispatch(options, Compile { source, path: main.path, product, options, cores })
+            options.dispatch(Compile { source, path: main.path, product, options, cores })
         }
     };
     source.context.timings.switch(None);

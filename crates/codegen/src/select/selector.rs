@@ -292,7 +292,16 @@ impl<T: Target> Selector<'_, T> {
 
     /// Whether `value` is a comparison that is better made again here than kept as a number.
     pub fn is_repeatable_test(&self, value: Value) -> bool {
+        let compared = |mut value: Value| loop {
+            match self.function[value] {
+                Inst::Unary(UnaryOp::ZeroExtend | UnaryOp::SignExtend, narrow) => value = narrow,
+                Inst::Compare(_, left, _) => return Some(left),
+                _ => return None,
+            }
+        };
         match self.function[value] {
+            // Targets follow a test of a test by recursion, which a long chain must not deepen.
+            Inst::Compare(_, left, _) if compared(left).and_then(compared).is_some() => false,
             Inst::Compare(_, _, right) => self.is_near(value) || self.function[right].is_floating(),
             _ => self.double_word_order(value).is_some(),
         }

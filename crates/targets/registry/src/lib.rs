@@ -3,10 +3,8 @@
 use base::DataLayout;
 use base::layout::{FloatFormat, Scalar};
 
-use crate::Options;
-
 /// A target's crate, as the stages see it: the code generator's view, joined to the assembler's and to lowering's.
-pub(crate) trait Machine: codegen::Target<Inst: Send> + Copy + Send + Sync {
+pub trait Machine: codegen::Target<Inst: Send> + Copy + Send + Sync {
     type Isa: asm::Isa<Inst = Self::Inst> + 'static;
 
     const ABI: &dyn ir::abi::Abi;
@@ -35,15 +33,15 @@ pub fn disassemblers() -> [asm::Disassembler; 4] {
 }
 
 /// Work that is written once for all machines.
-pub(crate) trait ForMachine {
+pub trait ForMachine {
     type Output;
 
     fn run<M: Machine>(self, machine: M::Isa) -> Self::Output;
 }
 
-pub(crate) fn dispatch<W: ForMachine>(options: &Options, work: W) -> W::Output {
-    let syntax = if options.code.intel_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
-    match options.target {
+pub fn dispatch<W: ForMachine>(target: Target, intel_syntax: bool, work: W) -> W::Output {
+    let syntax = if intel_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
+    match target {
         Target::X86_64 => work.run::<x86::X86_64>(x86::X86::new(x86::Mode::Bits64, syntax)),
         Target::I386 => work.run::<x86::I386>(x86::X86::new(x86::Mode::Bits32, syntax)),
         Target::Arm => work.run::<arm::generate::Aapcs>(arm::Arm),
@@ -69,15 +67,15 @@ pub struct Facts {
     /// As Debian spells it, which also names the target's own folders.
     pub triple: &'static str,
     pub layout: DataLayout,
-    pub(crate) macros: &'static [(&'static str, &'static str)],
+    pub macros: &'static [(&'static str, &'static str)],
     /// Options, and the macros that each of them defines.
     extensions: &'static [(&'static str, &'static [&'static str])],
-    pub(crate) include_dirs: &'static [&'static str],
-    pub(crate) library_dirs: &'static [&'static str],
+    pub include_dirs: &'static [&'static str],
+    pub library_dirs: &'static [&'static str],
 }
 
 /// What every target's system defines.
-pub(crate) const SYSTEM_MACROS: [(&str, &str); 12] = [
+pub const SYSTEM_MACROS: [(&str, &str); 12] = [
     ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1", "1"),
     ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2", "1"),
     ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4", "1"),
