@@ -146,7 +146,7 @@ impl Checker<'_, '_> {
         Ok(self.float(Real::special(self.types().float_format(ty), special, payload), ty, call.span))
     }
 
-    fn magnitude(&mut self, value: Expr, span: Span) -> Expr {
+    pub fn magnitude(&mut self, value: Expr, span: Span) -> Expr {
         let ty = self[value].ty.unqualified();
         match self.real(value) {
             Some(number) => self.float(number.with_sign(false), ty, span),

@@ -51,6 +51,17 @@ impl Checker<'_, '_> {
             let address = self.build_alloca(size, self.types().layout.max_align.into(), span);
             return Ok(self.convert(address, result));
         }
+        // As with gcc, these need no `-lm` at any level.
+        if self.known.magnitudes.contains(&name)
+            && self.language.builtins
+            && given == 1
+            && [Type::FLOAT, Type::DOUBLE, Type::LDOUBLE].contains(&result)
+            && self[self.arguments[mark]].ty.unqualified() == result
+            && entity.is_some_and(|entity| !self.unit.entities[entity].has(Traits::INTERNAL | Traits::DEFINED))
+        {
+            let value = self.arguments.swap_remove(mark);
+            return Ok(self.magnitude(value, span));
+        }
         let arguments = self.body.arguments.take(&mut self.arguments, mark);
         if let Some(entity) = entity.filter(|_| signature.variadic && self.warns(Warning::Format)) {
             self.lint_format(entity, arguments);

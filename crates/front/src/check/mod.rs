@@ -82,6 +82,7 @@ pub struct PragmaState {
 pub struct Known {
     pub main: Name,
     pub alloca: Name,
+    pub magnitudes: [Name; 3],
     pub va_list: Type,
     pub void_pointer: Type,
 }
@@ -110,6 +111,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         let known = Known {
             main: names.intern("main"),
             alloca: names.intern("alloca"),
+            magnitudes: ["fabs", "fabsf", "fabsl"].map(|name| names.intern(name)),
             va_list: unit.types.va_list(|text| names.intern(text)),
             void_pointer: unit.types.pointer_to(Type::VOID),
         };

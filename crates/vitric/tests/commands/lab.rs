@@ -3,7 +3,7 @@
 use crate::Project;
 
 /// The labels, instructions and strings, as Compiler Explorer shows them.
-fn listing(source: &str, flags: &str) -> String {
+pub fn listing(source: &str, flags: &str) -> String {
     let assembly = Project::new(&[("a.c", source)]).run(&format!("vitric -S -O0 -fno-pie {flags} a.c -o -"));
     let is_shown = |line: &&str| {
         !line.is_empty() && (!line.starts_with('.') || line.ends_with(':') || line.starts_with(".string"))

@@ -57,3 +57,10 @@ fn a_program_may_replace_one_helper() {
                   int main(void) { volatile __int128 a = 100, b = 9; return a / b * 10 + a % b != 71; }";
     Project::new(&[("main.c", source)]).run("vitric run main.c");
 }
+
+#[test]
+fn a_magnitude_needs_no_library() {
+    let source =
+        "#include <math.h>\nint main(int n, char **words) { return fabs(-n) + fabsf(-2 * n) + fabsl(4 * n) != 7; }";
+    Project::new(&[("a.c", source)]).run("vitric a.c && ./a.out");
+}

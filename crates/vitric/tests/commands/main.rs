@@ -8,6 +8,7 @@ mod library;
 mod linking;
 mod messages;
 mod objdump;
+mod optimiser;
 mod options;
 mod outputs;
 mod preprocessor;
