@@ -26,6 +26,14 @@ pub struct Options {
     vitric: Option<PathBuf>,
 }
 
+impl Options {
+    /// A few seeds, for the build that the tests have just made.
+    pub fn brief(target: &str) -> Options {
+        let (levels, vitric) = (["0", "1", "2"].map(String::from).into(), shell::target_dir().join("debug/vitric"));
+        Options { first_seed: 1, count: 6, target: target.into(), levels, vitric: Some(vitric) }
+    }
+}
+
 /// The seed chooses one of these.
 const VARIANTS: [&str; 6] = [
     "",
@@ -69,6 +77,7 @@ pub fn run(options: &Options) -> Result<()> {
         count(Verdict::Differed)
     );
     ensure!(count(Verdict::Differed) == 0, "vitric and gcc differ");
+    ensure!(count(Verdict::Agreed) > 0, "every seed was skipped");
     Ok(())
 }
 

@@ -38,5 +38,6 @@ fn test() -> Result<()> {
     }
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
-    run(cargo().args(["test", "--workspace", "--no-fail-fast", "--quiet"]))
+    run(cargo().args(["test", "--workspace", "--no-fail-fast", "--quiet"]))?;
+    ["x86_64", "sparc"].into_iter().try_for_each(|target| csmith::run(&csmith::Options::brief(target)))
 }
