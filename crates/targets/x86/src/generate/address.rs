@@ -154,6 +154,13 @@ fn is_direct(selector: &Selector<impl Model>, reach: Reach) -> bool {
     }
 }
 
+/// The address of a symbol, where the linker can write it into an instruction.
+pub fn as_immediate(selector: &Selector<impl Model>, value: Value) -> Option<Imm> {
+    let ir::Inst::Global { symbol, offset, .. } = selector.function[value] else { return None };
+    (selector.options.relocation == Relocation::Fixed && (0..SYMBOL_OFFSETS.end).contains(&offset))
+        .then(|| Imm { value: offset, ..Imm::of(Anchor::symbol(symbol)) })
+}
+
 pub fn materialise(selector: &mut Selector<impl Model>, to: Reg, value: Value) {
     let ir::Inst::Global { symbol, reach, offset } = selector.function[value] else {
         let slot = of(selector, value, 0);

@@ -5,7 +5,7 @@ use codegen::DoubleWordOrder;
 use ir::{BinaryOp, Predicate, Ty, UnaryOp, Value};
 
 use super::integer::{self, Source, immediate, is_foldable_load, register_or_memory, register_or_number};
-use super::{Model, Selector, float, size_of_type, word, working_size, x87};
+use super::{Model, Selector, address, float, size_of_type, word, working_size, x87};
 use crate::inst::*;
 use crate::table::Op;
 
@@ -203,6 +203,9 @@ fn compare(selector: &mut Selector<impl Model>, predicate: Predicate, left: Valu
         if let SignedLt | SignedGe = predicate {
             return Test::plain(if predicate == SignedLt { Cond::S } else { Cond::Ns });
         }
+    } else if let Some(address) = address::as_immediate(selector, right) {
+        let left = register_or_memory(selector, left);
+        selector.emit(Inst::binary(Op::Cmp, size_of_type(ty), left, address));
     } else {
         let (left, right) = if immediate(selector, right).is_none() && is_foldable_load(selector, right) {
             (Source::Reg(selector.reg(left)), register_or_memory(selector, right))
