@@ -2,7 +2,8 @@
 
 #include "pair.h"
 
-pair __pair_sin(pair x, unsigned quarters) {
+/* sin(x + quarters * pi/2), for |x| up to a little more than pi/4. */
+static pair small_sine(pair x, unsigned quarters) {
     static const double sine[] = {
         1 / 120., -1 / 5040., 1 / 362880., -1 / 39916800., 1 / 6227020800., -1 / 1307674368000., 1 / 355687428096000.,
         -1 / 121645100408832000.,
@@ -64,7 +65,7 @@ static double shifted_sine(double x, unsigned shift) {
     if (!isfinite(x)) return outside_domain(x);
     unsigned quarters;
     pair rest = reduce(size_of(x), &quarters);
-    return __pair_sin(rest, quarters + shift).high;
+    return small_sine(rest, quarters + shift).high;
 }
 
 double sin(double x) { return size_of(x) < 0x1p-30 ? x : shifted_sine(x, x < 0 ? 2 : 0); }
@@ -75,7 +76,7 @@ double tan(double x) {
     if (size_of(x) < 0x1p-30) return x;
     unsigned quarters;
     pair rest = reduce(size_of(x), &quarters);
-    return with_sign_of(x, divide(__pair_sin(rest, quarters), __pair_sin(rest, quarters + 1)).high);
+    return with_sign_of(x, divide(small_sine(rest, quarters), small_sine(rest, quarters + 1)).high);
 }
 
 /* gcc's objects call these for a sine and a cosine of one angle. */

@@ -2,6 +2,8 @@
 
 #include "pair.h"
 
+#include "gamma_zeros.h"
+
 int signgam;
 
 /* Stirling's series, after stepping x up to 16 by gamma(x + 1) = x gamma(x). Its terms are B(2n)/(2n(2n - 1)), of
@@ -21,13 +23,20 @@ static pair log_gamma_of_positive(double start) {
     return subtract(add(main, add(constant, tail)), __pair_log(steps));
 }
 
+/* To the full precision of a pair, since its logarithm may cancel. */
+static pair precise_sine(pair x) {
+    pair term = x, total = x, ratio = negative(multiply(x, x));
+    for (int n = 2; size_of(term.high) > total.high * 0x1p-80; n += 2)
+        term = divide(multiply(term, ratio), EXACT(n * (n + 1))), total = add(total, term);
+    return total;
+}
+
 /* For negative x, gamma(x) gamma(-x) = -pi/(x sin(pi x)). */
 static pair log_gamma(double x, int *sign) {
     *sign = x > 0 || fmod(floor(x), 2) == 0 ? 1 : -1;
     if (size_of(x) < 0x1p-70) return negative(__pair_log(EXACT(size_of(x))));
     if (x > 0) return log_gamma_of_positive(x);
-    double rest = size_of(x - round(x));
-    pair sine = __pair_sin(multiply(PI, EXACT(rest > 0.25 ? 0.5 - rest : rest)), rest > 0.25);
+    pair sine = precise_sine(multiply(PI, EXACT(size_of(x - round(x)))));
     return subtract(__pair_log(divide(PI, multiply(sine, EXACT(-x)))), log_gamma_of_positive(-x));
 }
 
@@ -42,6 +51,16 @@ static pair near_one(double t) {
     return multiply(EXACT(t), add(slope, EXACT(t * POLYNOMIAL(t, series))));
 }
 
+/* Improves on `rough`, which is so small that few of its bits are right. */
+static double near_negative_zero(double x, double rough) {
+    for (size_t i = 0; i < sizeof zeros / sizeof *zeros; i++) {
+        const double *place = zeros[i].place;
+        pair u = multiply(add(sum(x - place[0], -place[1]), EXACT(-place[2])), zeros[i].slope);
+        if (size_of(u.high) < 0x1p-10) return u.high + (u.low + u.high * u.high * POLYNOMIAL(u.high, zeros[i].series));
+    }
+    return rough;
+}
+
 double lgamma(double x) {
     signgam = x == 0 && signbit(x) ? -1 : 1;
     if (!isfinite(x)) return x * x;
@@ -49,7 +68,8 @@ double lgamma(double x) {
     if (size_of(x - 1) < 0x1p-7) return x == 1 ? 0 : near_one(x - 1).high;
     if (size_of(x - 2) < 0x1p-7) return add(near_one(x - 2), __pair_log(EXACT(x - 1))).high + 0;
     if (x > 0x1p80) return __pair_finish(multiply(EXACT(x * 0x1p-80), add(__pair_log(EXACT(x)), EXACT(-1))), 80);
-    return log_gamma(x, &signgam).high;
+    double result = log_gamma(x, &signgam).high;
+    return size_of(result) < 0x1p-11 ? near_negative_zero(x, result) : result;
 }
 
 double tgamma(double x) {

@@ -21,8 +21,6 @@ pair __pair_root(pair a);
 pair __pair_exp(pair x, int *scale);
 /* x is positive and finite. */
 pair __pair_log(pair x);
-/* sin(x + quarters * pi/2), for |x| up to a little more than pi/4. */
-pair __pair_sin(pair x, unsigned quarters);
 /* Rounds x * 2^scale, and reports a result that is out of range. */
 double __pair_finish(pair x, int scale);
 

@@ -57,9 +57,18 @@ static double sample(void) {
     }
 }
 
+/* Bisects, from the pole on either side of a random negative interval, for a random number of steps. */
+static double near_zero_of_lgamma(void) {
+    double pole = -3 - (int)(next() >> 60), inside = pole + (next() >> 63 ? 0.4 : -0.6);
+    for (int steps = 1 + (next() >> 58); steps && (pole + inside) / 2 != pole; steps--)
+        *(lgamma((pole + inside) / 2) > 0 ? &pole : &inside) = (pole + inside) / 2;
+    return inside;
+}
+
 #define EACH(name, ...) \
     for (int i = 0; i < SAMPLES; i++) { \
         double x = sample(), y = sample(); \
+        if (#name[1] == 'g' && i % 4 == 0) x = near_zero_of_lgamma(); \
         if (#name[0] == 'p' && i % 2) y = (i % 1400 - 700) / log(x = fabs(x)); \
         fwrite(&(struct record){x, y, name(__VA_ARGS__), name##f(__VA_ARGS__)}, sizeof(struct record), 1, stdout); \
     }
