@@ -1,10 +1,11 @@
 //! Calls, returns and `va_arg`. The target's [`Abi`](ir::abi::Abi) says how an aggregate is taken apart.
 
+use base::Routine;
 use front::tree::{Expr, ExprKind};
 use front::types::{Class, Type};
 use front::unit::{Entity, Traits};
 use ir::abi::{Passing, Piece, Shape};
-use ir::{Argument, CallFlags, Inst, Pass, Reach, Ty, Value};
+use ir::{Argument, CallFlags, Hint, Incoming, Inst, Pass, Predicate, Reach, Ty, UnaryOp, Value};
 use smallvec::SmallVec;
 
 use crate::function::{Delivery, Lowerer};
@@ -204,6 +205,11 @@ impl Lowerer<'_, '_> {
         let result = node.is(Class::REAL | Class::POINTER).then(|| self.passed_ty(node.ty));
         if let Some(pieces) = pieces {
             outcome = Outcome::Memory(self.call_for_pieces(address, mark, flags, (node.ty, &pieces), destination));
+        } else if flags.has(CallFlags::BUILTIN)
+            && self.module.language.optimization > 0
+            && let Some(root) = self.square_root(address, mark, result, flags)
+        {
+            outcome = Outcome::Scalar(root);
         } else {
             let value = self.scratch.builder.call(address, &self.scratch.arguments[mark..], result.as_slice(), flags);
             outcome = if result.is_some() { Outcome::Scalar(value) } else { outcome };
@@ -213,6 +219,30 @@ impl Lowerer<'_, '_> {
             self.builder().terminate(Inst::Unreachable);
         }
         outcome
+    }
+
+    /// Does a call of `sqrt` with one instruction. The library is called only for a NaN, since it may set `errno`.
+    #[inline(never)]
+    fn square_root(&mut self, callee: Value, mark: usize, result: Option<Ty>, flags: CallFlags) -> Option<Value> {
+        let builder = &mut self.scratch.builder;
+        let ty = match Routine::of(builder.function.direct_callee(callee)?)? {
+            Routine::Sqrt => Ty::F64,
+            Routine::Sqrtf => Ty::F32,
+            _ => return None,
+        };
+        let &[argument] = &self.scratch.arguments[mark..] else { return None };
+        if result != Some(ty) || builder.function.ty(argument.value) != ty || argument.pass != Pass::Direct {
+            return None;
+        }
+        let root = builder.unary(UnaryOp::Sqrt, ty, argument.value);
+        let is_number = builder.compare(Predicate::Ordered, Ty::I32, root, root);
+        let (quick, slow, done) = (builder.block(), builder.new_block(), builder.new_block());
+        builder.branch(is_number, done, slow, Hint::Likely);
+        builder.enter(slow);
+        let value = builder.call(callee, &[argument], &[ty], flags | CallFlags::COLD);
+        builder.jump(done);
+        builder.enter(done);
+        Some(builder.phi(ty, &[Incoming { block: quick, value: root }, Incoming { block: slow, value }]))
     }
 
     #[inline(never)]
