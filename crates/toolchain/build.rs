@@ -6,7 +6,7 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../../runtime");
-    let (mut waiting, mut files) = (vec!["helpers".to_string(), "libc".into()], Vec::new());
+    let (mut waiting, mut files) = (vec!["helpers".to_string(), "libc".into(), "targets".into()], Vec::new());
     waiting.iter().for_each(|folder| println!("cargo::rerun-if-changed={}", root.join(folder).display()));
     while let Some(name) = waiting.pop() {
         if root.join(&name).is_dir() {

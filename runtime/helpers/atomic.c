@@ -2,6 +2,8 @@
 
    Their names are those of built-in functions, so each is defined under another and renamed. */
 
+#include "../targets/facts.h"
+
 #ifndef __LP64__
 
 #define ROUTINE(result, name, ...) \
@@ -10,7 +12,7 @@
 
 #define SWAP(N) routine__sync_val_compare_and_swap_##N
 
-#ifdef __sparc__
+#ifdef __LACKS_COMPARE_AND_SWAP
 #include <signal.h>
 
 #include "../libc/system/call.h"
@@ -67,7 +69,7 @@ void routine__sync_synchronize(void) {}
         return found == old; \
     }
 
-#ifndef __i386__
+#ifndef __NARROW_ATOMICS_IN_LINE
 FOR_SIZE(unsigned char, 1)
 FOR_SIZE(unsigned short, 2)
 FOR_SIZE(unsigned, 4)

@@ -1,11 +1,12 @@
 /* Division of two-word integers, by dividing two words by one. */
 
+#include "../targets/facts.h"
 #include "words.h"
 
 /* The quotient must fit, so `upper` is less than `divisor`. */
-#if defined __x86_64__ || defined __i386__
+#ifdef __DIVIDE_NARROW
 static word divide_narrow(word upper, word lower, word divisor) {
-    __asm__("div %2" : "+a"(lower), "+d"(upper) : "r"(divisor) : "cc");
+    __DIVIDE_NARROW(upper, lower, divisor);
     return lower;
 }
 #else

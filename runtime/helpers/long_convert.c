@@ -1,5 +1,7 @@
 /* Conversions between floating point and 64-bit integers, for 32-bit targets. */
 
+#include "../targets/facts.h"
+
 #ifndef __LP64__
 
 typedef unsigned long long bits64;
@@ -31,7 +33,7 @@ static float single_from_signed(long long value) {
 
 static float single_from_unsigned(bits64 value) { return from_unsigned(value >> 53 ? with_trace(value) : value); }
 
-#ifdef __arm__
+#ifdef __HELPERS_OF_EABI
 /* These take and return floating point in the integer registers. */
 long long __aeabi_d2lz(bits64 bits) { return cut((union twice){.bits = bits}.value); }
 bits64 __aeabi_d2ulz(bits64 bits) { return cut((union twice){.bits = bits}.value); }
@@ -52,7 +54,7 @@ float __floatdisf(long long value) { return single_from_signed(value); }
 float __floatundisf(bits64 value) { return single_from_unsigned(value); }
 #endif
 
-#ifdef __i386__
+#if __LDBL_MANT_DIG__ == 64 && __SIZEOF_LONG__ == 4
 bits64 __fixunsxfdi(long double value) { return value; }
 #endif
 

@@ -1,16 +1,17 @@
 /* Floating point of 128 bits: `_Float128` on x86-64, and `long double` on SPARC, whose routines take pointers. */
 
+#include "../targets/facts.h"
 #include "real.h"
 
 #ifdef QUAD_TYPE
 typedef QUAD_TYPE quad;
 
-#ifdef __sparc__
-#define NAME(sparc, libgcc) sparc
+#ifdef __QUADS_BY_ADDRESS
+#define NAME(by_address, by_value) by_address
 #define OPERAND(name) const quad *name
 #define READ(name) __soft_unpack(name, QUAD)
 #else
-#define NAME(sparc, libgcc) libgcc
+#define NAME(by_address, by_value) by_value
 #define OPERAND(name) quad name
 #define READ(name) UNPACK(name)
 #endif
@@ -43,7 +44,7 @@ static quad with_other_sign(quad value) {
     return both.value;
 }
 
-#ifdef __sparc__
+#ifdef __QUADS_BY_ADDRESS
 quad _Q_neg(OPERAND(a)) { return with_other_sign(*a); }
 
 /* Equal, less, greater and unordered are 0 to 3, as in the condition codes. */

@@ -8,7 +8,7 @@
 /* A format is known by its precision, with the leading one. */
 enum format { SINGLE = 24, DOUBLE = 53, EXTENDED = 64, QUAD = 113 };
 
-#ifdef __x86_64__
+#ifdef __SIZEOF_FLOAT128__
 #define QUAD_TYPE _Float128
 #elif __LDBL_MANT_DIG__ == 113
 #define QUAD_TYPE long double

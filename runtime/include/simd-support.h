@@ -5,7 +5,7 @@
 #ifndef __VITRIC_SIMD_SUPPORT_H
 #define __VITRIC_SIMD_SUPPORT_H
 
-#ifndef __x86_64__
+#ifndef __SSE2__
 #error "the x86 intrinsics exist only on x86-64"
 #endif
 

@@ -78,7 +78,7 @@ impl Supply {
         for &name in names {
             let allows_libc = self.libc == Libc::Builtin && (self.wants_libc || name.starts_with("__"));
             let members = MEMBERS_BY_NAME.get(name).into_iter().flatten().flatten();
-            for member in members.filter(|member| allows_libc || member.path.starts_with("helpers/")) {
+            for member in members.filter(|member| allows_libc || member.path.contains("helpers/")) {
                 match jobs.iter_mut().find(|job| job.0 == *member) {
                     Some(job) => job.1.push(name.into()),
                     None => jobs.push((*member, vec![name.into()])),

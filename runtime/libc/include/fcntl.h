@@ -8,23 +8,17 @@
 #define O_WRONLY 1
 #define O_RDWR 2
 #define O_ACCMODE 3
-#define O_CREAT __SPARC_OR(0x200, 0x40)
-#define O_EXCL __SPARC_OR(0x800, 0x80)
-#define O_NOCTTY __SPARC_OR(0x8000, 0x100)
-#define O_TRUNC __SPARC_OR(0x400, 0x200)
-#define O_APPEND __SPARC_OR(8, 0x400)
-#define O_NONBLOCK __SPARC_OR(0x4000, 0x800)
-#define O_SYNC __SPARC_OR(0x802000, 0x101000)
-#define O_CLOEXEC __SPARC_OR(0x400000, 0x80000)
-#ifdef __arm__
-#define O_DIRECTORY 0x4000
-#define O_NOFOLLOW 0x8000
-#define O_LARGEFILE 0x20000
-#else
-#define O_DIRECTORY 0x10000
-#define O_NOFOLLOW 0x20000
-#define O_LARGEFILE __SPARC_OR(0x40000, 0x8000)
-#endif
+#define O_CREAT __SUNOS_OR(0x200, 0x40)
+#define O_EXCL __SUNOS_OR(0x800, 0x80)
+#define O_NOCTTY __SUNOS_OR(0x8000, 0x100)
+#define O_TRUNC __SUNOS_OR(0x400, 0x200)
+#define O_APPEND __SUNOS_OR(8, 0x400)
+#define O_NONBLOCK __SUNOS_OR(0x4000, 0x800)
+#define O_SYNC __SUNOS_OR(0x802000, 0x101000)
+#define O_CLOEXEC __SUNOS_OR(0x400000, 0x80000)
+#define O_DIRECTORY __O_DIRECTORY
+#define O_NOFOLLOW (2 * __O_DIRECTORY)
+#define O_LARGEFILE __O_LARGEFILE
 
 #define F_DUPFD 0
 #define F_GETFD 1
@@ -41,9 +35,9 @@
 #define F_SETLK 13
 #define F_SETLKW 14
 #endif
-#define F_RDLCK __SPARC_OR(1, 0)
-#define F_WRLCK __SPARC_OR(2, 1)
-#define F_UNLCK __SPARC_OR(3, 2)
+#define F_RDLCK __SUNOS_OR(1, 0)
+#define F_WRLCK __SUNOS_OR(2, 1)
+#define F_UNLCK __SUNOS_OR(3, 2)
 #define AT_FDCWD (-100)
 #define AT_SYMLINK_NOFOLLOW 0x100
 #define AT_REMOVEDIR 0x200

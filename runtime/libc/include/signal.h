@@ -29,16 +29,16 @@ typedef int sig_atomic_t;
 #define SIGVTALRM 26
 #define SIGPROF 27
 #define SIGWINCH 28
-#define SIGBUS __SPARC_OR(10, 7)
-#define SIGUSR1 __SPARC_OR(30, 10)
-#define SIGUSR2 __SPARC_OR(31, 12)
-#define SIGCHLD __SPARC_OR(20, 17)
-#define SIGCONT __SPARC_OR(19, 18)
-#define SIGSTOP __SPARC_OR(17, 19)
-#define SIGTSTP __SPARC_OR(18, 20)
-#define SIGURG __SPARC_OR(16, 23)
-#define SIGIO __SPARC_OR(23, 29)
-#define SIGSYS __SPARC_OR(12, 31)
+#define SIGBUS __SUNOS_OR(10, 7)
+#define SIGUSR1 __SUNOS_OR(30, 10)
+#define SIGUSR2 __SUNOS_OR(31, 12)
+#define SIGCHLD __SUNOS_OR(20, 17)
+#define SIGCONT __SUNOS_OR(19, 18)
+#define SIGSTOP __SUNOS_OR(17, 19)
+#define SIGTSTP __SUNOS_OR(18, 20)
+#define SIGURG __SUNOS_OR(16, 23)
+#define SIGIO __SUNOS_OR(23, 29)
+#define SIGSYS __SUNOS_OR(12, 31)
 
 void (*signal(int, void (*)(int)))(int);
 int raise(int);
@@ -47,14 +47,14 @@ int raise(int);
 #include <sys/types.h>
 
 #define NSIG 65
-#define SIG_BLOCK __SPARC_OR(1, 0)
-#define SIG_UNBLOCK __SPARC_OR(2, 1)
-#define SIG_SETMASK __SPARC_OR(4, 2)
-#define SA_NOCLDSTOP __SPARC_OR(8, 1)
-#define SA_SIGINFO __SPARC_OR(0x200, 4)
-#define SA_RESTART __SPARC_OR(2, 0x10000000)
-#define SA_NODEFER __SPARC_OR(0x20, 0x40000000)
-#define SA_RESETHAND __SPARC_OR(4, 0x80000000)
+#define SIG_BLOCK __SUNOS_OR(1, 0)
+#define SIG_UNBLOCK __SUNOS_OR(2, 1)
+#define SIG_SETMASK __SUNOS_OR(4, 2)
+#define SA_NOCLDSTOP __SUNOS_OR(8, 1)
+#define SA_SIGINFO __SUNOS_OR(0x200, 4)
+#define SA_RESTART __SUNOS_OR(2, 0x10000000)
+#define SA_NODEFER __SUNOS_OR(0x20, 0x40000000)
+#define SA_RESETHAND __SUNOS_OR(4, 0x80000000)
 
 typedef struct { unsigned long __words[8 / sizeof(long)]; } sigset_t;
 

@@ -4,9 +4,10 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "../../targets/facts.h"
 #include "../system/call.h"
 
-enum { SA_RESTORER = __SPARC_OR(0, 0x4000000), WORD_BITS = 8 * sizeof(long) };
+enum { SA_RESTORER = __SUNOS_OR(0, 0x4000000), WORD_BITS = 8 * sizeof(long) };
 
 struct kernel_action {
     void (*handler)(int);
@@ -25,9 +26,8 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
         unsigned flags = action->sa_flags | SA_RESTORER;
         wanted = (struct kernel_action){action->sa_handler, flags, restorer, action->sa_mask};
     }
-#ifdef __sparc__
-    /* A function returns to 8 bytes past the address that it is given. */
-    if (CALL(rt_sigaction, number, given, &former, (long)wanted.restorer - 8, sizeof(sigset_t))) return -1;
+#ifdef __RETURN_OFFSET
+    if (CALL(rt_sigaction, number, given, &former, (long)wanted.restorer - __RETURN_OFFSET, sizeof(sigset_t))) return -1;
 #else
     if (CALL(rt_sigaction, number, given, &former, sizeof(sigset_t))) return -1;
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "../../targets/facts.h"
 #include "../system/call.h"
 
 enum { AT_PHDR = 3, AT_PHNUM = 5, AT_PAGESZ = 6, AUXILIARY_KINDS, PT_TLS = 7 };
@@ -33,7 +34,7 @@ static void start_thread(const struct segment *image) {
     size_t alignment = image->alignment ? image->alignment : 1, size = round_up(image->size, alignment);
     size_t memory = (size_t)__map_pages(size + 2 * alignment + 2 * CONTROL_BLOCK);
     if (!memory) _Exit(127);
-#ifdef __arm__
+#ifdef __THREAD_DATA_FOLLOWS_POINTER
     char *pointer = (char *)round_up(memory, alignment), *block = pointer + round_up(8, alignment);
 #else
     char *pointer = (char *)round_up(memory + size, round_up(alignment, 16)), *block = pointer - size;

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#if defined __x86_64__ || defined __i386__
+#include "../../targets/facts.h"
+
+#ifdef __HAS_UNALIGNED_VECTORS
 typedef char chunk __attribute__((vector_size(16), may_alias, aligned(1)));
 #else
 typedef unsigned long chunk __attribute__((may_alias));

@@ -6,7 +6,7 @@
 #include "call.h"
 
 char **environ;
-size_t __page_size = __SPARC_OR(8192, 4096);
+size_t __page_size = __SUNOS_OR(8192, 4096);
 int __error_number;
 
 int *__errno_location(void) { return &__error_number; }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "numbers.h"
+#include "../../targets/call_numbers.h"
 
 /* A failure gives the negated error number. */
 long __system_call(long number, long, long, long, long, long, long);

@@ -7,7 +7,7 @@
 #include "call.h"
 
 /* A 32-bit target passes an offset in two registers. ARM starts the pair at an even one. */
-#define OFFSET(offset) BY_TARGET(WHOLE, LOW_FIRST, PADDED, HIGH_FIRST)(offset)
+#define OFFSET(offset) __OFFSET_PASSING(offset)
 #define WHOLE(offset) offset
 #define LOW_FIRST(offset) offset, offset >> 32
 #define PADDED(offset) 0, LOW_FIRST(offset)

@@ -8,7 +8,7 @@
 
 #include "call.h"
 
-enum { O_PATH = __SPARC_OR(0x1000000, 0x200000) };
+enum { O_PATH = __SUNOS_OR(0x1000000, 0x200000) };
 
 int access(const char *path, int mode) { return CALL(faccessat, AT_FDCWD, path, mode); }
 int chdir(const char *path) { return CALL(chdir, path); }

@@ -10,12 +10,7 @@
 #define __POSIX_NAMES 1
 #endif
 
-/* Linux on SPARC took many of its numbers from SunOS. */
-#ifdef __sparc__
-#define __SPARC_OR(sparc, others) sparc
-#else
-#define __SPARC_OR(sparc, others) others
-#endif
+#include "../../../targets/facts.h"
 
 #define __NO_RETURN __attribute__((__noreturn__))
 #define __PRINTS(format, first) __attribute__((__format__(__printf__, format, first)))

@@ -4,7 +4,7 @@
 
 #include <bits/base.h>
 
-#define TIOCGWINSZ __SPARC_OR(0x40087468, 0x5413)
+#define TIOCGWINSZ __SUNOS_OR(0x40087468, 0x5413)
 
 struct winsize { unsigned short ws_row, ws_col, ws_xpixel, ws_ypixel; };
 

@@ -1,6 +1,6 @@
 /* The processor's square roots. */
 
-#include "../system/assembly.h"
+#include "../assembly.h"
 
 FUNCTION(__rootf)
 #if defined __x86_64__

@@ -1,6 +1,6 @@
 /* ARM's division of r1:r0 by r3:r2, which gives the quotient in r1:r0 and the remainder in r3:r2. */
 
-#include "../libc/system/assembly.h"
+#include "../assembly.h"
 
 #ifdef __arm__
 

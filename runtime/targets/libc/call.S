@@ -1,6 +1,6 @@
 /* long __system_call(number, a, b, c, d, e, f), and the one call that C cannot describe. */
 
-#include "assembly.h"
+#include "../assembly.h"
 
 #if defined __x86_64__
 

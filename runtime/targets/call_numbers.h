@@ -10,6 +10,9 @@
 #define BY_TARGET(x86_64, i386, arm, sparc) sparc
 #endif
 
+/* How a 64-bit file offset is given to the kernel. */
+#define __OFFSET_PASSING BY_TARGET(WHOLE, LOW_FIRST, PADDED, HIGH_FIRST)
+
 #define SYS_read BY_TARGET(0, 3, 3, 3)
 #define SYS_write BY_TARGET(1, 4, 4, 4)
 #define SYS_openat BY_TARGET(257, 295, 322, 284)

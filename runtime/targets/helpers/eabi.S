@@ -1,7 +1,7 @@
 /* What the ARM run-time ABI asks for with results in several registers: division, above all. */
 
-#include "../libc/system/assembly.h"
-#include "../libc/system/numbers.h"
+#include "../assembly.h"
+#include "../call_numbers.h"
 
 #ifdef __arm__
 

@@ -1,6 +1,6 @@
 /* Reads and writes the floating-point environment as one word, laid out as <fenv.h> says. */
 
-#include "../system/assembly.h"
+#include "../assembly.h"
 
 #if defined __x86_64__ || defined __i386__
 #ifdef __x86_64__

@@ -1,7 +1,7 @@
 /* Asks the kernel to resume what a signal interrupted. Handlers without SA_SIGINFO get an older kind of frame. */
 
-#include "../system/assembly.h"
-#include "../system/numbers.h"
+#include "../assembly.h"
+#include "../call_numbers.h"
 
 FUNCTION(__return_from_signal)
 #if defined __i386__

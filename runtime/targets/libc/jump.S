@@ -1,6 +1,6 @@
 /* setjmp saves the registers that a function must preserve, and longjmp returns from it once more. */
 
-#include "../system/assembly.h"
+#include "../assembly.h"
 
 FUNCTION(setjmp)
 FUNCTION(_setjmp)

@@ -1,7 +1,7 @@
 /* Compare and swap, for the sizes that compiled code leaves to a routine. SPARC V8 has no such instruction, and so
    has its routines in atomic.c. */
 
-#include "../libc/system/assembly.h"
+#include "../assembly.h"
 
 #if defined __i386__
 

@@ -1,6 +1,6 @@
 /* Where the kernel starts a program. The stack holds the argument count, and the lists that follow it. */
 
-#include "../system/assembly.h"
+#include "../assembly.h"
 
 FUNCTION(_start)
 #if defined __x86_64__
