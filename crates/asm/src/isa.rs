@@ -4,6 +4,7 @@ use link::Machine;
 use link::elf::RelocationType;
 use link::fixup::Field;
 
+use crate::explain::Explanation;
 use crate::{Anchor, Cfi, Code, Parser};
 
 /// An instruction set, with the mode and syntax in force.
@@ -41,6 +42,16 @@ pub trait Isa: Copy + Send + Sync {
 
     /// Carries out a directive of the target's own. Returns whether it was one.
     fn directive(&mut self, name: &[u8], parser: &mut Parser) -> Result<bool, String>;
+
+    /// Puts an instruction into words. The mnemonic is in lower case, and the operands are as written.
+    fn explain(&self, _mnemonic: &str, _operands: &[&str]) -> Option<Explanation> {
+        None
+    }
+
+    /// What the register of this name, without its `%`, is for.
+    fn explain_register(&self, _name: &str) -> Option<String> {
+        None
+    }
 
     /// The DWARF number of the register at the parser's position, if there is one.
     fn frame_register(&self, parser: &mut Parser) -> Option<u16>;

@@ -10,6 +10,7 @@
 mod batch;
 mod builder;
 mod code;
+pub mod explain;
 mod frame;
 mod isa;
 mod leb;
@@ -26,6 +27,6 @@ pub use isa::{AddressNamer, Branch, BranchForm, Disassembler, Facts, FrameFacts,
 pub use listing::{Anchor, AnchorKind, Cfi, Constant, Item, JumpTable, Label, Listing, Piece, Reg, Role};
 pub use names::{NameIndex, register_number};
 pub use placement::Options;
-pub use print::{SourceLine, print};
+pub use print::{Printed, SourceLine, print};
 pub use text::{Host, Parser, Value, assemble};
 pub use unit::build;

@@ -15,6 +15,7 @@ mod target;
 use asm::Listing;
 use ir::{Block, Cfg, Frequencies, Function, Loops};
 
+pub use allocate::record::{Allocation, Home, LiveRange};
 pub use frame::{Frame, FrameNeeds, FrameSlot, Header};
 pub use machine::{Node, Operation};
 pub use select::{Constraint, DoubleWordOrder, Selector, check_asm, needs_memory};
@@ -83,6 +84,16 @@ impl<T: Target> Generator<T> {
             order: Vec::new(),
             listing: Listing::default(),
         }
+    }
+
+    /// Makes the global allocator keep its decisions, which changes the spans in listings; see [`Allocation`].
+    pub fn record_allocation(&mut self) {
+        self.global.recorder = Some(Default::default());
+    }
+
+    /// The decisions for all the functions since [`Generator::record_allocation`].
+    pub fn into_allocation(self) -> Allocation {
+        self.global.recorder.map(|recorder| recorder.allocation).unwrap_or_default()
     }
 
     /// Compiles `function`, which is left legalised.

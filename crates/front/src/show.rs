@@ -16,13 +16,33 @@ use crate::{List, Parsed, Parser};
 /// Deeper nodes are indented no further, so that the text grows no faster than the tree.
 const MAX_INDENT: usize = 64;
 
-/// Parses a unit and draws the functions and variables that it defines outside system headers.
+/// A node of the tree. Its children follow it, one deeper.
+pub struct Node {
+    pub depth: usize,
+    pub label: String,
+    pub span: Span,
+}
+
+/// Draws [`nodes`].
 pub fn tree(source: &mut Preprocessor) -> String {
-    let (mut parser, mut text, mut objects_shown) = (Parser::new(source), String::new(), 0);
+    let mut text = String::new();
+    for Node { depth, label, span } in nodes(source) {
+        _ = write!(text, "{:indent$}{label}", "", indent = 2 * depth);
+        if let Some(location) = source.context.sources.locate(span) {
+            _ = write!(text, "  <{}:{}>", location.line, source.context.sources.line_text(span).1 + 1);
+        }
+        text.push('\n');
+    }
+    text
+}
+
+/// Parses a unit and lists the functions and variables that it defines outside system headers.
+pub fn nodes(source: &mut Preprocessor) -> Vec<Node> {
+    let (mut parser, mut nodes, mut objects_shown) = (Parser::new(source), Vec::new(), 0);
     loop {
         let function = parser.next_function();
         let Parsed { context, unit, body } = parser.parsed();
-        let mut printer = Printer { context, unit, body, text: &mut text, children: Vec::new() };
+        let mut printer = Printer { context, unit, body, nodes: &mut nodes, children: Vec::new() };
         for &object in &printer.unit.objects[objects_shown..] {
             let info = &printer.unit.entities[object];
             let storage = if info.has(Traits::INTERNAL | Traits::NO_LINKAGE) { "static variable" } else { "variable" };
@@ -34,7 +54,7 @@ pub fn tree(source: &mut Preprocessor) -> String {
         match function {
             Some(function) if !printer.context.sources.is_system(function.span) => printer.function(&function),
             Some(_) => {}
-            None => return text,
+            None => return nodes,
         }
     }
 }
@@ -50,18 +70,14 @@ struct Printer<'r, 'a> {
     context: &'r Context<'a>,
     unit: &'r Unit,
     body: &'r Body,
-    text: &'r mut String,
+    nodes: &'r mut Vec<Node>,
     /// Those of the node being described.
     children: Vec<Item>,
 }
 
 impl Printer<'_, '_> {
     fn line(&mut self, depth: usize, label: &str, span: Span) {
-        _ = write!(self.text, "{:indent$}{label}", "", indent = 2 * depth.min(MAX_INDENT));
-        if let Some(location) = self.context.sources.locate(span) {
-            _ = write!(self.text, "  <{}:{}>", location.line, self.context.sources.line_text(span).1 + 1);
-        }
-        self.text.push('\n');
+        self.nodes.push(Node { depth: depth.min(MAX_INDENT), label: label.into(), span });
     }
 
     fn name(&self, name: Name) -> &str {

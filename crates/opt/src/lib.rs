@@ -49,7 +49,7 @@ pub struct Options {
     /// Verify the IR after each pass, and panic on a fault.
     pub check: bool,
     pub remarks: bool,
-    /// Record the text of each function around every pass that changes it.
+    /// Record the text of each function around every pass that changes it or remarks on it.
     pub record: bool,
 }
 
@@ -70,6 +70,7 @@ pub struct Step {
     pub function: String,
     pub before: String,
     pub after: String,
+    pub remarks: Vec<Remark>,
 }
 
 /// What the options asked to be told, in an order that does not depend on the threads.

@@ -156,6 +156,7 @@ impl Context<'_> {
         let symbols = &self.unit.globals.symbols;
         let before = self.options.record.then(|| ir::print(function, symbols).to_string());
         self.graph.provide(function, pass.needs);
+        let earlier_remarks = self.journal.remarks.len();
         let change = (pass.run)(function, self);
         if change == Change::Graph {
             self.graph.forget();
@@ -166,12 +167,14 @@ impl Context<'_> {
         if let Some(before) = before {
             self.graph.provide(function, Needs::Cfg);
             let (after, name) = (ir::print(function, symbols).to_string(), symbols.name(function.symbol).into());
-            self.journal.steps.extend((after != before).then_some(Step {
+            let remarks = self.journal.remarks[earlier_remarks..].to_vec();
+            self.journal.steps.extend((after != before || !remarks.is_empty()).then_some(Step {
                 number,
                 pass: pass.name,
                 function: name,
                 before,
                 after,
+                remarks,
             }));
         }
         change

@@ -234,6 +234,10 @@ impl<'a> Preprocessor<'a> {
         &self.includes.dependencies
     }
 
+    pub fn files(&self) -> &'a dyn Files {
+        self.files
+    }
+
     /// A token as it was written, for messages.
     pub fn spelling(&self, token: Token) -> String {
         String::from_utf8_lossy(&self.spell_all(&[token])).into_owned()

@@ -1,6 +1,6 @@
 //! C to an object or to assembly text.
 
-use asm::SourceLine;
+use asm::{Isa, SourceLine};
 use base::diagnostic::Class;
 use base::symbol::Globals;
 use base::{Context, Diagnostic, Span};
@@ -9,7 +9,7 @@ use preprocess::Preprocessor;
 
 use crate::assemble::Host;
 use crate::generate::{self, Finished, Generated, Settings};
-use crate::{Cores, Options, Output, Product, Stage, View, activity, optimise, runtime, show};
+use crate::{Cores, Options, Output, Product, Stage, View, activity, inspect, optimise, runtime, show};
 use targets::{ForMachine, Machine};
 
 pub struct Compile<'c, 'a> {
@@ -32,7 +32,11 @@ impl ForMachine for Compile<'_, '_> {
         if let Product::Shown(view) = product {
             return shown::<M>(source, view, options, cores).map(|text| Output::Text(text.into_bytes()));
         }
-        let is_for_printing = product == Product::Assembly;
+        let is_inspected = product == Product::Inspected(inspect::Stage::Assembly);
+        if let (Product::Inspected(stage), false) = (product, is_inspected) {
+            return inspect::before_assembly::<M>(machine, source, stage, options, cores).map(Output::from);
+        }
+        let is_for_printing = is_inspected || product == Product::Assembly;
         let settings = Settings::<M> { machine, options: options.for_codegen(), is_for_printing, timed: options.timed };
         let Finished { outcome: (globals, journal), code, timings } = match options.language.optimization {
             0 => generate::run(settings, cores, |sink| {
@@ -44,7 +48,7 @@ impl ForMachine for Compile<'_, '_> {
                 optimise::compile(module, options, settings, cores)
             }
         };
-        let context = &mut source.context;
+        let (files, context) = (source.files(), &mut source.context);
         report_remarks(context, journal, options);
         context.timings.add(&timings);
         if context.diagnostics.has_errors() {
@@ -53,10 +57,14 @@ impl ForMachine for Compile<'_, '_> {
         activity::set("assembling", path);
         context.timings.switch(Some(Stage::Assemble));
         if is_for_printing {
-            return Some(print::<M>(machine, &globals, code, path, options, context));
+            let printed = print::<M>(machine, &globals, code, path, options, context);
+            return Some(match is_inspected {
+                true => inspect::assembly(&printed, machine.facts(), &context.sources).into(),
+                false => Output::Text(printed.text.into_bytes()),
+            });
         }
         let batches = code.into_iter().map(|generated| generated.encoded).collect();
-        asm::build(machine, &globals, batches, &options.for_assembler(path), &mut Host { context, options })
+        asm::build(machine, &globals, batches, &options.for_assembler(path), &mut Host { context, files, options })
             .map(Output::Object)
     }
 }
@@ -75,7 +83,7 @@ fn read<M: Machine>(source: &mut Preprocessor, sink: lower::Sink) -> Globals {
 }
 
 /// Keeps the whole unit's IR, so that one function can be improved with knowledge of the others.
-fn read_whole<M: Machine>(source: &mut Preprocessor) -> Option<ir::Module> {
+pub(crate) fn read_whole<M: Machine>(source: &mut Preprocessor) -> Option<ir::Module> {
     let mut functions = Vec::new();
     let globals = read::<M>(source, &mut |function, _| {
         // A copy takes just the room that it needs, and the buffers can be used again.
@@ -114,12 +122,12 @@ fn print<M: Machine>(
     path: &str,
     options: &Options,
     context: &Context,
-) -> Output {
+) -> asm::Printed {
     let listings: Vec<_> = code.into_iter().flat_map(|generated| generated.listings).collect();
     let line_of = |span: Span| {
         let location = context.sources.locate(span)?;
         Some(SourceLine { path: location.path, number: location.line, text: context.sources.line_text(span).0 })
     };
     let line_of = options.code.verbose_assembly.then_some(&line_of as _);
-    Output::Text(asm::print(machine, globals, &listings, &options.for_assembler(path), line_of).into_bytes())
+    asm::print(machine, globals, &listings, &options.for_assembler(path), line_of)
 }

@@ -10,6 +10,7 @@ mod cores;
 mod disk;
 mod generate;
 pub mod host;
+pub mod inspect;
 mod linking;
 mod optimise;
 mod options;

@@ -15,7 +15,7 @@ use targets::Machine;
 const SHARE: usize = 400;
 
 /// Runs the passes that need the whole unit.
-pub fn simplify(module: Module, options: opt::Options, cores: &Cores, timings: &mut Timings) -> Unit {
+fn simplify(module: Module, options: opt::Options, cores: &Cores, timings: &mut Timings) -> Unit {
     let threads = module.functions.iter().map(Function::value_count).sum::<usize>() / (2 * SHARE);
     let (unit, idle) = (timings.time(Stage::Optimise, || Unit::new(module, options)), timings.fresh());
     let work = || {
@@ -28,9 +28,17 @@ pub fn simplify(module: Module, options: opt::Options, cores: &Cores, timings: &
     unit
 }
 
-pub fn finish(unit: &Unit, needed: opt::Needed) -> Function {
+fn finish(unit: &Unit, needed: opt::Needed) -> Function {
     activity::set("optimising", unit.globals().symbols.name(needed.symbol));
     unit.finish(needed)
+}
+
+/// Runs all the passes, for those who want to look at the result.
+pub fn whole(module: Module, options: opt::Options, cores: &Cores) -> (Module, Journal) {
+    let unit = simplify(module, options, cores, &mut Timings::default());
+    let functions = cores.map(&unit.needed(), |&needed| finish(&unit, needed));
+    let (globals, journal) = unit.into_parts();
+    (Module { functions, globals }, journal)
 }
 
 pub fn compile<M: Machine>(

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use base::Context;
 use base::symbol::Symbols;
 use ir::{Function, Module};
-use preprocess::{Preprocessor, TokenKind};
+use preprocess::Preprocessor;
 use similar::TextDiff;
 
-use crate::{Cores, Options, optimise};
+use crate::{Cores, Options, inspect, optimise};
 
 base::named_enum! {
     pub enum View {
@@ -23,38 +22,12 @@ base::named_enum! {
 
 /// The tokens of the main file after preprocessing, one to a line.
 pub(crate) fn tokens(source: &mut Preprocessor) -> String {
-    let (mut text, mut batch) = (String::new(), Vec::new());
-    loop {
-        source.fill(&mut batch);
-        for token in batch.drain(..) {
-            let kind = match token.kind {
-                TokenKind::Eof => return text,
-                TokenKind::Identifier => "identifier",
-                TokenKind::SmallInt | TokenKind::Number => "number",
-                TokenKind::CharLiteral => "character",
-                TokenKind::StringLiteral => "string",
-                TokenKind::Pragma => "pragma",
-                kind if kind.is_word() => "keyword",
-                _ => "punctuator",
-            };
-            let (sources, names) = (&source.context.sources, &source.context.names);
-            let site = sources.call_site(token.span);
-            if let Some(place) = sources.locate(site).filter(|_| is_in_main_file(&source.context, site)) {
-                let origin = sources.expansion(token.span).map(|from| format!("    (from {})", names.text(from.name)));
-                _ = writeln!(
-                    text,
-                    "{:>4}  {kind:11}{}{}",
-                    place.line,
-                    source.spelling(token),
-                    origin.unwrap_or_default()
-                );
-            }
-        }
+    let mut text = String::new();
+    for token in inspect::tokens(source).into_iter().filter(|token| token.is_in_main_file) {
+        let origin = token.expansion.map(|from| format!("    (from {})", from.name)).unwrap_or_default();
+        _ = writeln!(text, "{:>4}  {:11}{}{origin}", token.origin.line, token.kind, token.text);
     }
-}
-
-fn is_in_main_file(context: &Context, span: base::Span) -> bool {
-    context.sources.file(span).is_some_and(|(file, _)| file.included_from == base::Span::NONE)
+    text
 }
 
 /// The IR, or the passes' changes to it. The error says why there is nothing to show.
@@ -80,11 +53,9 @@ pub(crate) fn ir(
         return text.ok_or_else(|| "no pass runs at -O0; add -O1 or -O2".into());
     }
     let recording = opt::Options { record: view == View::Passes, ..options.for_optimiser() };
-    let unit = optimise::simplify(module, recording, cores, &mut base::Timings::default());
-    let functions = cores.map(&unit.needed(), |&needed| optimise::finish(&unit, needed));
-    let (globals, journal) = unit.into_parts();
+    let (Module { functions, globals }, journal) = optimise::whole(module, recording, cores);
     let mut text = if view == View::Ir { print(&functions, &globals.symbols) } else { String::new() };
-    for step in journal.steps.iter().filter(|step| is_chosen(&step.function)) {
+    for step in journal.steps.iter().filter(|step| is_chosen(&step.function) && step.before != step.after) {
         let diff = TextDiff::from_lines(&step.before, &step.after);
         _ = writeln!(text, "=== {}: {} (pass {})\n{}", step.function, step.pass, step.number, diff.unified_diff());
     }

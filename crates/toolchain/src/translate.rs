@@ -8,7 +8,7 @@ use preprocess::{Dependency, File, Files, Preprocessor};
 use crate::assemble::Assemble;
 use crate::compile::Compile;
 use crate::disk::{self, Disk};
-use crate::{Cores, Options, Report, Stage, Timings, activity, runtime};
+use crate::{Cores, Options, Report, Stage, Timings, activity, inspect, runtime};
 
 /// The language of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,7 @@ pub enum Product {
     /// Only diagnostics.
     Nothing,
     Shown(crate::View),
+    Inspected(inspect::Stage),
     Assembly,
     Object,
 }
@@ -45,6 +46,7 @@ pub enum Product {
 pub enum Output {
     Text(Vec<u8>),
     Object(link::Object<'static>),
+    Inspected(Box<inspect::Inspection>),
 }
 
 impl Output {
@@ -52,6 +54,7 @@ impl Output {
         match self {
             Output::Text(text) => out.write_all(text),
             Output::Object(object) => object.write(out),
+            Output::Inspected(_) => Err(io::Error::other("an inspection is not a file")),
         }
     }
 }
@@ -102,13 +105,13 @@ pub(crate) fn translate_file(
         (Product::Preprocessed { .. } | Product::Assembly, Kind::Assembly) => Some(Output::Text(main.text.into())),
         (Product::Preprocessed { line_markers }, _) => Some(Output::Text(source.print(line_markers))),
         (Product::Assembly, Kind::AssemblyWithMacros) => Some(Output::Text(source.print(true))),
-        (Product::Shown(_), Kind::Assembly | Kind::AssemblyWithMacros) => {
+        (Product::Shown(_) | Product::Inspected(_), Kind::Assembly | Kind::AssemblyWithMacros) => {
             source.context.report(base::Diagnostic::error(base::Span::NONE, "only the stages of C can be shown"));
             None
         }
         (_, Kind::Assembly | Kind::AssemblyWithMacros) => {
             let text = if kind == Kind::Assembly { main.text } else { files.keep(&source.print(true)) };
-            options.dispatch(Assemble { context: &mut source.context, path: main.path, text, options })
+            options.dispatch(Assemble { context: &mut source.context, files, path: main.path, text, options })
         }
         (_, Kind::C | Kind::PreprocessedC) => {
             options.dispatch(Compile { source, path: main.path, product, options, cores })

@@ -35,7 +35,9 @@ impl<T: Isa> Printer<'_, T> {
         self.mentioning([symbol], |printer| {
             printer.declare(symbol);
             printer.declare_type(symbol, "function");
+            let start = printer.out.len();
             _ = writeln!(printer.out, "{name}:");
+            printer.origins.push((start..printer.out.len(), listing.span));
         });
         self.frame_directive(format_args!("startproc"));
         self.last_line = None;
@@ -80,7 +82,7 @@ impl<T: Isa> Printer<'_, T> {
     }
 
     fn item(&mut self, item: &Item<T::Inst>, listing: &Listing<T::Inst>) {
-        let symbols = &self.globals.symbols;
+        let (symbols, start) = (&self.globals.symbols, self.out.len());
         match *item {
             Item::Inst(ref inst, span) => {
                 self.source_line(span);
@@ -103,6 +105,9 @@ impl<T: Isa> Printer<'_, T> {
                 self.next_statement += 1;
                 self.user_text(&text);
             }
+        }
+        if let Item::Inst(_, span) | Item::Inline(_, span) = *item {
+            self.origins.push((start..self.out.len(), span));
         }
     }
 

@@ -8,6 +8,7 @@ mod function;
 
 use std::borrow::Cow;
 use std::fmt::{Arguments, Write};
+use std::ops::Range;
 
 use base::symbol::{Data, Globals, Linkage, SymbolKind, Visibility};
 use base::{Span, Symbol};
@@ -26,6 +27,12 @@ pub struct SourceLine<'a> {
 
 type LineOf<'a> = &'a dyn Fn(Span) -> Option<SourceLine<'a>>;
 
+pub struct Printed {
+    pub text: String,
+    /// The bytes of the text that each instruction or function heading takes, with its place in the source.
+    pub origins: Vec<(Range<usize>, Span)>,
+}
+
 /// With `line_of`, each line of C goes in a comment above its instructions.
 pub fn print<'a, T: Isa>(
     isa: T,
@@ -33,7 +40,7 @@ pub fn print<'a, T: Isa>(
     listings: &[Listing<T::Inst>],
     options: &'a Options<'a>,
     line_of: Option<LineOf<'a>>,
-) -> String {
+) -> Printed {
     let mut unprinted = vec![None; globals.symbols.len()];
     globals.data.iter().for_each(|data| unprinted[data.symbol.as_u32() as usize] = Some(data));
     let mut printer = Printer {
@@ -42,6 +49,7 @@ pub fn print<'a, T: Isa>(
         options,
         line_of,
         out: String::new(),
+        origins: Vec::new(),
         section: None,
         unprinted,
         states: vec![State::Unmentioned; globals.symbols.len()],
@@ -65,7 +73,7 @@ pub fn print<'a, T: Isa>(
     printer.initializers();
     printer.other_symbols();
     printer.line(format_args!(".section\t.note.GNU-stack,\"\",{}progbits", isa.facts().type_marker));
-    printer.out
+    Printed { text: printer.out, origins: printer.origins }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +89,7 @@ struct Printer<'a, T> {
     options: &'a Options<'a>,
     line_of: Option<LineOf<'a>>,
     out: String,
+    origins: Vec<(Range<usize>, Span)>,
     section: Option<Placement<'a>>,
     /// By symbol.
     unprinted: Vec<Option<&'a Data>>,

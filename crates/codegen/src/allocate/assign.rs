@@ -4,6 +4,7 @@ use asm::{Reg, Role};
 use ir::refill;
 
 use super::ranges::{Ranges, Reference, Segment};
+use super::record::Recorder;
 use super::split::Splitter;
 use crate::machine::{Machine, virtual_index, virtual_reg, visit_registers};
 use crate::{Class, Operation, Target, Units};
@@ -113,13 +114,21 @@ pub fn substitute<T: Target>(machine: &mut Machine<T::Inst>, node: u32, number: 
 }
 
 impl Assigner {
-    pub fn run<T: Target>(&mut self, machine: &mut Machine<T::Inst>, ranges: &Ranges) {
+    pub fn run<T: Target>(
+        &mut self,
+        machine: &mut Machine<T::Inst>,
+        ranges: &Ranges,
+        mut recorder: Option<&mut Recorder>,
+    ) {
         self.moves.clear();
         self.spilled.clear();
         self.occupy_physical::<T>(machine, ranges);
         self.prioritise::<T>(machine, ranges);
+        recorder.iter_mut().for_each(|recorder| recorder.start(machine, &self.occupancy));
         for index in 0..self.queue.len() {
-            self.assign::<T>(machine, ranges, self.queue[index] as u32 as usize);
+            let number = self.queue[index] as u32 as usize;
+            self.assign::<T>(machine, ranges, number);
+            recorder.iter_mut().for_each(|recorder| recorder.note::<T>(machine, ranges, &self.occupancy, number));
         }
     }
 

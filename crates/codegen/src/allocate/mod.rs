@@ -14,6 +14,7 @@ mod assign;
 mod check;
 mod local;
 mod ranges;
+pub mod record;
 mod rewrite;
 mod split;
 
@@ -26,21 +27,27 @@ pub struct Global<T: Target> {
     ranges: ranges::Ranges,
     assigner: assign::Assigner,
     rewriter: rewrite::Rewriter<T>,
+    pub recorder: Option<record::Recorder>,
 }
 
 impl<T: Target> Default for Global<T> {
     fn default() -> Self {
-        Global { ranges: Default::default(), assigner: Default::default(), rewriter: Default::default() }
+        Global {
+            ranges: Default::default(),
+            assigner: Default::default(),
+            rewriter: Default::default(),
+            recorder: None,
+        }
     }
 }
 
 impl<T: Target> Global<T> {
     pub(crate) fn run(&mut self, machine: &mut Machine<T::Inst>, flow: &Flow, options: &Options) {
-        let Global { ranges, assigner, rewriter } = self;
+        let Global { ranges, assigner, rewriter, recorder } = self;
         let original = options.check.then(|| check::operands::<T>(machine));
         ranges.compute::<T>(machine, flow);
         rewriter.remember_constants(machine, ranges);
-        assigner.run::<T>(machine, ranges);
+        assigner.run::<T>(machine, ranges, recorder.as_mut());
         rewriter.plan(machine, ranges, assigner);
         if let Some(original) = original {
             check::run::<T>(machine, ranges, &original, &rewriter.moves);

@@ -107,6 +107,14 @@ impl Isa for Arm {
         parse::register(parser).map(|reg| self.dwarf_number(reg))
     }
 
+    fn explain(&self, mnemonic: &str, operands: &[&str]) -> Option<asm::explain::Explanation> {
+        crate::explain::instruction(mnemonic, operands)
+    }
+
+    fn explain_register(&self, name: &str) -> Option<String> {
+        crate::explain::register(name)
+    }
+
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         MODIFIED_WORDS.get(modifier as usize).copied().filter(|_| size == 4)
     }

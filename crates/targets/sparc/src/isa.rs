@@ -76,6 +76,14 @@ impl Isa for Sparc {
         parse::register(parser).map(|reg| reg.0 as u16)
     }
 
+    fn explain(&self, mnemonic: &str, operands: &[&str]) -> Option<asm::explain::Explanation> {
+        crate::explain::instruction(mnemonic, operands)
+    }
+
+    fn explain_register(&self, name: &str) -> Option<String> {
+        crate::explain::register(name)
+    }
+
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         (size == 4).then_some([elf::R_SPARC_TLS_DTPOFF32, elf::R_SPARC_DISP32][modifier as usize])
     }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod explain;
 pub mod generate;
 pub mod inst;
 mod isa;

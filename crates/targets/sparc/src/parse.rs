@@ -14,7 +14,7 @@ use crate::table::{Bank, OTHER_SYNTHETICS, Op, ROWS, SHOWN_SYNTHETICS, Slot};
 type Outcome<T = ()> = Result<T, String>;
 
 /// An instruction before its operands are read, and their slots.
-type Form = (Inst, &'static [Slot]);
+pub(crate) type Form = (Inst, &'static [Slot]);
 
 const LATER_VERSION: &str = "V8+ and V9 code is not supported; use V8 (-mcpu=v8 with gcc)";
 const LATER_MNEMONICS: &str = "ldx stx ldsw lduw stw ldq stq mulx sdivx udivx sllx srlx srax cas casa casx membar \
@@ -39,6 +39,11 @@ fn conditional_form(word: &[u8]) -> Option<Form> {
         let (cond, (inst, slots)) = (Cond(all.find(|it| it.0.as_bytes() == name)?.1), form_of(op));
         Some((Inst { cond, ..inst }, slots))
     })
+}
+
+/// Every form that a mnemonic may stand for.
+pub(crate) fn forms_named(word: &[u8]) -> Vec<Form> {
+    FORMS.find([word]).map_or_else(|| Vec::from_iter(conditional_form(word)), |(_, forms)| forms.to_vec())
 }
 
 pub(crate) fn instruction(word: &[u8], parser: &mut Parser, code: &mut Code) -> Outcome {
@@ -136,19 +141,20 @@ fn special(parser: &mut Parser, name: &str) -> bool {
 
 pub(crate) fn register(parser: &mut Parser) -> Option<Reg> {
     parser.attempt(|parser| {
-        let word = parser.eat(b'%').then(|| parser.take_while(|byte| byte.is_ascii_alphanumeric()))?;
-        let number = |digits, count| asm::register_number(digits).filter(|&number| number < count);
-        match word {
-            b"sp" => Some(SP),
-            b"fp" => Some(FP),
-            [b'f', digits @ ..] => number(digits, 32).map(float),
-            [b'r', digits @ ..] | digits @ [b'0'..=b'9', ..] => number(digits, 32).map(Reg),
-            [letter, digits @ ..] => {
-                Some(Reg(8 * b"goli".iter().position(|it| it == letter)? as u32 + number(digits, 8)?))
-            }
-            [] => None,
-        }
+        register_named(parser.eat(b'%').then(|| parser.take_while(|byte| byte.is_ascii_alphanumeric()))?)
     })
+}
+
+pub(crate) fn register_named(word: &[u8]) -> Option<Reg> {
+    let number = |digits, count| asm::register_number(digits).filter(|&number| number < count);
+    match word {
+        b"sp" => Some(SP),
+        b"fp" => Some(FP),
+        [b'f', digits @ ..] => number(digits, 32).map(float),
+        [b'r', digits @ ..] | digits @ [b'0'..=b'9', ..] => number(digits, 32).map(Reg),
+        [letter, digits @ ..] => Some(Reg(8 * b"goli".iter().position(|it| it == letter)? as u32 + number(digits, 8)?)),
+        [] => None,
+    }
 }
 
 fn register_in(bank: Bank, parser: &mut Parser) -> Outcome<Reg> {

@@ -166,6 +166,14 @@ impl Isa for X86 {
         parser.attempt(|parser| self.dwarf_number(X86 { syntax: Syntax::Intel, ..*self }.register(parser)?.0))
     }
 
+    fn explain(&self, mnemonic: &str, operands: &[&str]) -> Option<asm::explain::Explanation> {
+        self.explain_instruction(mnemonic, operands)
+    }
+
+    fn explain_register(&self, name: &str) -> Option<String> {
+        self.describe_register(name)
+    }
+
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         relocation(self.mode, MODIFIERS[modifier as usize], FieldUse::Data(size))
     }

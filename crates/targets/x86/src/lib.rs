@@ -3,6 +3,7 @@
 mod check;
 mod disassemble;
 mod encode;
+mod explain;
 pub mod generate;
 pub mod inst;
 mod isa;

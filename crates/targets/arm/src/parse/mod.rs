@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 
 use asm::{Code, NameIndex, Parser};
 
-pub(crate) use self::operands::register;
 use self::operands::{condition_named, core_register, operands, shift_amount, shift_named};
+pub(crate) use self::operands::{register, register_named};
 use crate::encode::encode;
 use crate::inst::{Address, Cond, Inst, Operand, PC, Shift, modified_immediate};
 use crate::machine::opposite;
@@ -36,16 +36,16 @@ static MNEMONICS: LazyLock<NameIndex<Op>> =
     LazyLock::new(|| ROWS.iter().map(|row| (row.mnemonic, row.op)).chain(SYNONYMS.iter().copied()).collect());
 
 /// A mnemonic taken apart.
-struct Mnemonic {
-    name: &'static str,
-    ops: &'static [Op],
-    cond: Cond,
-    sets_flags: bool,
+pub(crate) struct Mnemonic {
+    pub name: &'static str,
+    pub ops: &'static [Op],
+    pub cond: Cond,
+    pub sets_flags: bool,
 }
 
 impl Mnemonic {
     /// mnemonic = name ("s"? condition? | condition "s") ("." type)*
-    fn read(word: &[u8]) -> Option<Mnemonic> {
+    pub fn read(word: &[u8]) -> Option<Mnemonic> {
         let (stem, types) = word.split_at(word.iter().position(|&byte| byte == b'.').unwrap_or(word.len()));
         // A size says nothing that the registers do not.
         let is_transfer = [b"vld", b"vst", b"vpu", b"vpo"].iter().any(|start| stem.starts_with(*start));

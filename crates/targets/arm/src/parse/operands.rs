@@ -19,7 +19,7 @@ pub(super) fn shift_named(word: &[u8]) -> Option<Shift> {
     position(&SHIFTS, word).or_else(|| position(&["asl"], word)).map(|index| Shift::ALL[index])
 }
 
-fn register_named(word: &[u8]) -> Option<Reg> {
+pub(crate) fn register_named(word: &[u8]) -> Option<Reg> {
     let Some(number) = asm::register_number(&word[1..]) else {
         let name = <[u8; 2]>::try_from(word).ok()?.map(|letter| letter.to_ascii_lowercase());
         let index = [b"sb", b"sl", b"fp", b"ip", b"sp", b"lr", b"pc"].iter().position(|&known| *known == name)?;

@@ -82,6 +82,19 @@ fn readings(name: &[u8]) -> impl Iterator<Item = Reading> {
     })
 }
 
+/// The instructions that a mnemonic may stand for, each with its condition and the size that the mnemonic states.
+pub(crate) fn meanings(name: &[u8]) -> impl Iterator<Item = (Op, Cond, Option<Size>)> {
+    readings(name).map(|reading| {
+        let sizing = reading.op.forms()[0].sizing;
+        let size = match reading.size {
+            SizeHint::Unstated => None,
+            SizeHint::Stated(size) => Some(size),
+            SizeHint::Suffix(letter) => Size::ALL.into_iter().find(|&size| suffix(sizing, size) == Some(letter)),
+        };
+        (reading.op, reading.cond, size)
+    })
+}
+
 /// The byte of a prefix that is written as a word of its own.
 fn prefix_byte(name: &[u8], mode: Mode) -> Option<u8> {
     Some(match name {
