@@ -1,4 +1,5 @@
-/* The kernel's numbers for system calls. A 32-bit target has the form with 64-bit sizes and times. */
+/* The kernel's numbers for system calls. A 32-bit target has the form with 64-bit sizes and times.
+   The simulator reads this table too. */
 
 #if defined __x86_64__
 #define BY_TARGET(x86_64, i386, arm, sparc) x86_64
@@ -16,6 +17,7 @@
 #define SYS_read BY_TARGET(0, 3, 3, 3)
 #define SYS_write BY_TARGET(1, 4, 4, 4)
 #define SYS_openat BY_TARGET(257, 295, 322, 284)
+#define SYS_open BY_TARGET(2, 5, 5, 5)
 #define SYS_close BY_TARGET(3, 6, 6, 6)
 #define SYS_lseek BY_TARGET(8, 140, 140, 236) /* _llseek */
 #define SYS_pread64 BY_TARGET(17, 180, 180, 67)
@@ -55,6 +57,7 @@
 #define SYS_fork BY_TARGET(57, 2, 2, 2)
 #define SYS_execve BY_TARGET(59, 11, 11, 59)
 #define SYS_wait4 BY_TARGET(61, 114, 114, 7)
+#define SYS_exit BY_TARGET(60, 1, 1, 1)
 #define SYS_exit_group BY_TARGET(231, 252, 248, 188)
 #define SYS_getpid BY_TARGET(39, 20, 20, 20)
 #define SYS_getppid BY_TARGET(110, 64, 64, 197)
