@@ -251,7 +251,7 @@ impl Request<'_> {
             done(match name {
                 "renameat" => fs::rename(source, target),
                 "linkat" => fs::hard_link(source, target),
-                _ => host::symbolic_link(&host::path_of(&old.1), &target),
+                _ => host::symbolic_link(host::path_of(&old.1), target),
             })
         }))
     }

@@ -69,7 +69,7 @@ mod system {
     use std::io;
     use std::path::{Path, PathBuf};
 
-    pub fn symbolic_link(_target: &Path, _link: &Path) -> io::Result<()> {
+    pub fn symbolic_link(_target: PathBuf, _link: PathBuf) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
