@@ -39,7 +39,11 @@ pub struct Leak {
 
 impl Leak {
     pub fn message(&self) -> String {
-        format!("leak: {} in {} allocated here and never freed", counted(self.bytes, "byte"), counted(self.blocks, "block"))
+        format!(
+            "leak: {} in {} allocated here and never freed",
+            counted(self.bytes, "byte"),
+            counted(self.blocks, "block")
+        )
     }
 }
 
@@ -77,13 +81,19 @@ impl Session {
             Stop::Limit(limit) => ("limit", self.explain_limit(*limit)),
             Stop::Finding(finding) => {
                 let labels = ["the block was allocated here", "the block was freed here"];
-                notes.extend(labels.into_iter().zip(finding.trails()).filter_map(|(label, trail)| Some((label, self.trail(trail?)))));
+                notes.extend(
+                    labels
+                        .into_iter()
+                        .zip(finding.trails())
+                        .filter_map(|(label, trail)| Some((label, self.trail(trail?)))),
+                );
                 ("check", self.explain_finding(finding))
             }
         };
         let count = self.user_frame_count();
         let numbers = (0..count.min(INNERMOST)).chain(count.saturating_sub(OUTERMOST).max(INNERMOST)..count);
-        let stack = numbers.flat_map(|number| self.frame(number).locations.into_iter().map(move |it| (number, it))).collect();
+        let stack =
+            numbers.flat_map(|number| self.frame(number).locations.into_iter().map(move |it| (number, it))).collect();
         Some(Explanation { outcome, kind, message, help, stack, notes })
     }
 
@@ -97,7 +107,10 @@ impl Session {
             let (blocks, bytes) = totals.entry(&block.allocated).or_default();
             (*blocks, *bytes) = (*blocks + 1, *bytes + block.size);
         }
-        let mut leaks: Vec<_> = totals.into_iter().map(|(trail, (blocks, bytes))| Leak { blocks, bytes, stack: self.trail(trail) }).collect();
+        let mut leaks: Vec<_> = totals
+            .into_iter()
+            .map(|(trail, (blocks, bytes))| Leak { blocks, bytes, stack: self.trail(trail) })
+            .collect();
         leaks.sort_by_key(|leak| std::cmp::Reverse(leak.bytes));
         leaks
     }
@@ -112,7 +125,8 @@ impl Session {
 
     fn explain_fault(&self, fault: &Fault) -> Words {
         let process = &self.process;
-        let here = || process.disassemble(process.program_counter()).map(|(text, _)| format!(" '{text}'")).unwrap_or_default();
+        let here =
+            || process.disassemble(process.program_counter()).map(|(text, _)| format!(" '{text}'")).unwrap_or_default();
         match *fault {
             Fault::Unmapped { address, size, purpose } if address < NULL_RANGE => {
                 ("null-pointer", format!("null pointer: {} {address:#x}", attempt(purpose, size)), None)
@@ -123,18 +137,30 @@ impl Session {
                 (!process.options().check).then_some("--check may find where the address came from"),
             ),
             Fault::Protected { address, size, purpose } => {
-                let is_code = process.areas().iter().any(|it| it.rights.contains(Rights::EXECUTE) && address.wrapping_sub(it.address) < it.size);
+                let is_code = process
+                    .areas()
+                    .iter()
+                    .any(|it| it.rights.contains(Rights::EXECUTE) && address.wrapping_sub(it.address) < it.size);
                 let (reason, help) = match purpose {
-                    Purpose::Write if is_code => ("is code or a constant", Some("a string literal cannot be changed; copy it to an array")),
+                    Purpose::Write if is_code => {
+                        ("is code or a constant", Some("a string literal cannot be changed; copy it to an array"))
+                    }
                     Purpose::Write => ("is read-only", Some("a string literal cannot be changed; copy it to an array")),
                     Purpose::Fetch => ("is not code", None),
                     Purpose::Read => ("may not be read", None),
                 };
-                ("protected-memory", format!("{} {}, which {reason}", attempt(purpose, size), process.describe(address)), help)
+                (
+                    "protected-memory",
+                    format!("{} {}, which {reason}", attempt(purpose, size), process.describe(address)),
+                    help,
+                )
             }
             Fault::Misaligned { address, size, purpose } => (
                 "misaligned",
-                format!("misaligned access: {} {address:#x}, which is not a multiple of {size}", attempt(purpose, size)),
+                format!(
+                    "misaligned access: {} {address:#x}, which is not a multiple of {size}",
+                    attempt(purpose, size)
+                ),
                 (purpose != Purpose::Fetch).then_some("use memcpy to reach a value that may not be aligned"),
             ),
             Fault::StackOverflow => (
@@ -144,13 +170,24 @@ impl Session {
             ),
             Fault::DivisionByZero => ("division-by-zero", "division by zero".into(), None),
             Fault::Overflow => ("overflow", format!("the result of{} does not fit", here()), None),
-            Fault::Illegal => ("illegal-instruction", format!("illegal instruction{} at {:#x}", here(), process.program_counter()), None),
+            Fault::Illegal => (
+                "illegal-instruction",
+                format!("illegal instruction{} at {:#x}", here(), process.program_counter()),
+                None,
+            ),
             Fault::Privileged => ("illegal-instruction", format!("only the operating system may run{}", here()), None),
             Fault::Breakpoint => ("breakpoint", format!("breakpoint instruction{}", here()), None),
-            Fault::Unsupported(what) => ("unsupported", format!("the simulator does not support {what}:{}", here()), None),
+            Fault::Unsupported(what) => {
+                ("unsupported", format!("the simulator does not support {what}:{}", here()), None)
+            }
             Fault::Signal(6) => ("abort", "the program aborted".into(), None),
             // ARM has no instruction to divide, and its routine raises this.
-            Fault::Signal(8) if self.frames(3).iter().any(|it| it.locations[0].function.as_ref().is_some_and(|name| name.contains("div"))) => {
+            Fault::Signal(8)
+                if self
+                    .frames(3)
+                    .iter()
+                    .any(|it| it.locations[0].function.as_ref().is_some_and(|name| name.contains("div"))) =>
+            {
                 self.explain_fault(&Fault::DivisionByZero)
             }
             Fault::Signal(number) => ("signal", format!("the program ended itself with signal {number}"), None),
@@ -163,7 +200,9 @@ impl Session {
         let is_runaway = matches!(self.process.facts().system, System::Bare { .. }) && self.frame_count() > 10_000;
         match limit {
             Limit::Steps => ("steps", format!("stopped at the limit of {}", counted(options.most_steps, "step")), None),
-            Limit::Output => ("output", format!("stopped at the limit of {} of output", counted(options.most_output, "byte")), None),
+            Limit::Output => {
+                ("output", format!("stopped at the limit of {} of output", counted(options.most_output, "byte")), None)
+            }
             Limit::Memory => (
                 "memory",
                 format!("stopped at the limit of {} of memory", counted(options.most_memory, "byte")),
@@ -173,7 +212,9 @@ impl Session {
     }
 
     fn explain_finding(&self, finding: &Finding) -> Words {
-        let name = |address| self.process.image().symbol_at(address).map_or(format!("{address:#x}"), |it| format!("'{}'", it.name));
+        let name = |address| {
+            self.process.image().symbol_at(address).map_or(format!("{address:#x}"), |it| format!("'{}'", it.name))
+        };
         let unwritten = |what| {
             let help = "give each variable, and each block from malloc, a value before it is used";
             ("unwritten-memory", format!("{what} depends on memory that was never written"), Some(help))
@@ -184,15 +225,23 @@ impl Session {
             Finding::UnwrittenArgument => unwritten("an argument for the system or the heap"),
             Finding::HeapAccess { address, size, purpose, block } => {
                 let is_freed = block.as_ref().is_some_and(|block| block.freed.is_some());
-                let (kind, lead) = if is_freed { ("use-after-free", "use after free") } else { ("heap-overflow", "outside a heap block") };
+                let (kind, lead) = if is_freed {
+                    ("use-after-free", "use after free")
+                } else {
+                    ("heap-overflow", "outside a heap block")
+                };
                 (kind, format!("{lead}: {} {address:#x}{}", attempt(*purpose, *size), beside(*address, block)), None)
             }
-            Finding::BadFree { address, block: Some(block) } if block.address == *address => {
-                ("double-free", format!("double free: the block of {} at {address:#x} is free already", counted(block.size, "byte")), None)
-            }
-            Finding::BadFree { address, block } => {
-                ("invalid-free", format!("invalid free: malloc did not return {address:#x}{}", beside(*address, block)), None)
-            }
+            Finding::BadFree { address, block: Some(block) } if block.address == *address => (
+                "double-free",
+                format!("double free: the block of {} at {address:#x} is free already", counted(block.size, "byte")),
+                None,
+            ),
+            Finding::BadFree { address, block } => (
+                "invalid-free",
+                format!("invalid free: malloc did not return {address:#x}{}", beside(*address, block)),
+                None,
+            ),
             Finding::ChangedRegister { function, register, before, after } => (
                 "register-changed",
                 format!("{} returns with {register} changed from {before:#x} to {after:#x}", name(*function)),
@@ -200,12 +249,20 @@ impl Session {
             ),
             Finding::ChangedStackPointer { function, before, after } => (
                 "stack-pointer-changed",
-                format!("{} returns with the stack pointer changed by {}", name(*function), after.wrapping_sub(*before) as i64),
+                format!(
+                    "{} returns with the stack pointer changed by {}",
+                    name(*function),
+                    after.wrapping_sub(*before) as i64
+                ),
                 Some("a function must take off the stack all that it put on"),
             ),
             Finding::WrongReturn { function, expected, actual } => (
                 "return-address-changed",
-                format!("{} returns to {actual:#x}, not to its caller at {}", name(*function), self.process.describe(*expected)),
+                format!(
+                    "{} returns to {actual:#x}, not to its caller at {}",
+                    name(*function),
+                    self.process.describe(*expected)
+                ),
                 Some("the return address was overwritten, or was not saved around a call"),
             ),
         }

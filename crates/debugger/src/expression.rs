@@ -27,7 +27,9 @@ impl Evaluated {
     /// As the start of some memory: a pointer's target, a number, or where an array or a record is.
     pub fn address(&self) -> Result<u64> {
         match self {
-            Evaluated::Value(value) => value.bits.map(|bits| bits as u64).or(value.address).ok_or_else(|| unavailable(value)),
+            Evaluated::Value(value) => {
+                value.bits.map(|bits| bits as u64).or(value.address).ok_or_else(|| unavailable(value))
+            }
             Evaluated::Number(number) => Ok(*number as u64),
             Evaluated::Address(address, _) => Ok(*address),
         }
@@ -78,7 +80,8 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self) -> Result<&'a str> {
         let text = self.rest.trim_start();
-        let (word, rest) = text.split_at(text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len()));
+        let (word, rest) =
+            text.split_at(text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len()));
         self.rest = rest;
         if word.is_empty() { Err("a name or a number is missing".into()) } else { Ok(word) }
     }
@@ -120,7 +123,9 @@ impl<'a> Parser<'a> {
             None => self.postfix(),
             Some(operator) => match (operator, self.unary()?) {
                 ("*", operand) => self.element(&operand, 0),
-                ("&", Evaluated::Value(Value { address: Some(address), ty, .. })) => Ok(Evaluated::Address(address, Some(ty))),
+                ("&", Evaluated::Value(Value { address: Some(address), ty, .. })) => {
+                    Ok(Evaluated::Address(address, Some(ty)))
+                }
                 ("&", symbol @ Evaluated::Address(_, None)) => Ok(symbol),
                 ("&", _) => Err("that is not in memory, so it has no address".into()),
                 (_, operand) => Ok(Evaluated::Number(self.number(&operand)?.wrapping_neg())),
@@ -152,7 +157,9 @@ impl<'a> Parser<'a> {
             return match index.or_else(|| registers.iter().position(|it| it.is_stack_pointer && name == "sp")) {
                 None if name == "pc" => Ok(Evaluated::Address(view.address(), None)),
                 None => Err(format!("there is no register '{name}'")),
-                Some(index) => Ok(Evaluated::Number(view.register_at(index).ok_or("a call does not preserve that register")? as i128)),
+                Some(index) => Ok(Evaluated::Number(
+                    view.register_at(index).ok_or("a call does not preserve that register")? as i128,
+                )),
             };
         }
         let word = self.word()?;
@@ -161,7 +168,8 @@ impl<'a> Parser<'a> {
             return number.map(Evaluated::Number).map_err(|_| format!("'{word}' is not a number"));
         }
         let variable = session.info.variable(word, view.address());
-        let value = variable.map(|variable| Evaluated::Value(session.info.value(variable, view.frame(), Limits::default())));
+        let value =
+            variable.map(|variable| Evaluated::Value(session.info.value(variable, view.frame(), Limits::default())));
         let symbol = || session.process.image().address_of(word).map(|address| Evaluated::Address(address, None));
         value.or_else(symbol).ok_or_else(|| format!("nothing here is named '{word}'"))
     }
@@ -196,7 +204,9 @@ impl<'a> Parser<'a> {
 
     fn member(&mut self, record: Evaluated) -> Result {
         fn find(record: Value, name: &str) -> Option<Value> {
-            let holds = |child: Value| if child.name.is_empty() { find(child, name) } else { (child.name == name).then_some(child) };
+            let holds = |child: Value| {
+                if child.name.is_empty() { find(child, name) } else { (child.name == name).then_some(child) }
+            };
             record.children.into_iter().find_map(holds)
         }
         let name = self.word()?;
@@ -209,7 +219,11 @@ impl<'a> Parser<'a> {
 
     fn number(&self, operand: &Evaluated) -> Result<i128> {
         let Evaluated::Value(value) = operand else {
-            return if let Evaluated::Number(number) = operand { Ok(*number) } else { operand.address().map(i128::from) };
+            return if let Evaluated::Number(number) = operand {
+                Ok(*number)
+            } else {
+                operand.address().map(i128::from)
+            };
         };
         let spare = 128 - 8 * value.size.clamp(1, 16);
         match (value.bits, self.session.info.types().bare(value.ty)) {

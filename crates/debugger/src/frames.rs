@@ -3,7 +3,7 @@
 //! The chain of calls and each caller's registers come from the simulator, which saw the calls being made. So they are
 //! right for hand-written code too, and after a program has overwritten its stack.
 
-use debuginfo::{Limits, Place, Saved, State, TypeId, Value};
+use debuginfo::{Limits, Place, Saved, State, Storage, TypeId, Value};
 use sim::Process;
 
 use crate::{Location, Session};
@@ -46,7 +46,8 @@ impl View<'_> {
     }
 
     fn stack_pointer(&self) -> u64 {
-        self.call.map_or_else(|| self.process.processor().stack_pointer(), |depth| self.process.calls()[depth].stack_pointer)
+        self.call
+            .map_or_else(|| self.process.processor().stack_pointer(), |depth| self.process.calls()[depth].stack_pointer)
     }
 
     pub fn address(&self) -> u64 {
@@ -88,7 +89,13 @@ impl Session {
     pub fn frame(&self, number: usize) -> Frame {
         let (view, caller) = (self.view(number), self.view(number.saturating_add(1)));
         let (address, bottom) = (view.address(), view.stack_pointer());
-        Frame { number, address, locations: self.locations(address), bottom, size: caller.stack_pointer().wrapping_sub(bottom) }
+        Frame {
+            number,
+            address,
+            locations: self.locations(address),
+            bottom,
+            size: caller.stack_pointer().wrapping_sub(bottom),
+        }
     }
 
     /// The innermost frames, without the start-up code around `main`.
@@ -105,7 +112,17 @@ impl Session {
     /// The parameters and locals that are in scope.
     pub fn variables(&self, frame: usize, limits: Limits) -> Vec<Value> {
         let view = self.view(frame);
-        self.info.locals(view.address()).into_iter().map(|variable| self.info.value(variable, view.frame(), limits)).collect()
+        self.info
+            .locals(view.address())
+            .into_iter()
+            .map(|variable| self.info.value(variable, view.frame(), limits))
+            .collect()
+    }
+
+    pub fn parameters(&self, frame: usize, limits: Limits) -> Vec<Value> {
+        let view = self.view(frame);
+        let parameters = self.info.locals(view.address()).into_iter().filter(|it| it.storage == Storage::Parameter);
+        parameters.map(|variable| self.info.value(variable, view.frame(), limits)).collect()
     }
 
     pub fn globals(&self, limits: Limits) -> Vec<Value> {
@@ -122,7 +139,9 @@ impl Session {
         let Some(caller) = self.info.unwind(self.view(frame).frame()).filter(|caller| !caller.has_window) else {
             return Vec::new();
         };
-        let name = |number| self.process.registers().iter().find(|it| it.dwarf_number == Some(number)).map(|it| it.name.clone());
+        let name = |number| {
+            self.process.registers().iter().find(|it| it.dwarf_number == Some(number)).map(|it| it.name.clone())
+        };
         let on_stack = caller.registers.iter().filter_map(|&(number, saved)| match saved {
             Saved::At(address) if number == caller.return_register => Some(SavedRegister { address, register: None }),
             Saved::At(address) => Some(SavedRegister { address, register: Some(name(number)?) }),

@@ -76,7 +76,9 @@ impl RegisterValue<'_> {
                 format!("[{}]", set.join(" "))
             }
             Group::Float => format.map(|format| format.text(value)).unwrap_or_default(),
-            Group::Vector => format!("double {:?}, float {:?}", f64::from_bits(value as u64), f32::from_bits(value as u32)),
+            Group::Vector => {
+                format!("double {:?}, float {:?}", f64::from_bits(value as u64), f32::from_bits(value as u32))
+            }
             Group::Special => String::new(),
         }
     }

@@ -74,7 +74,8 @@ impl Session {
     fn mark(&self, motion: Motion) -> Mark {
         let (process, here) = (&self.process, self.process.program_counter());
         let row = motion.is_by_line().then(|| self.info.lines().row_at(here)).flatten();
-        let is_past_prologue = || self.info.function_at(here).is_none_or(|it| here >= self.info.after_prologue(it.entry));
+        let is_past_prologue =
+            || self.info.function_at(here).is_none_or(|it| here >= self.info.after_prologue(it.entry));
         let start = row.filter(|row| row.start == here && row.is_statement && is_past_prologue());
         let line = start.map(|row| (row.position.file, row.position.line));
         Mark { step: process.steps(), depth: process.calls().len(), line, point: self.breakpoint_here() }
@@ -171,7 +172,12 @@ impl Session {
         'search: while let Some(start) = starts.pop() {
             for mark in self.marks_between(start..end, motion, depth).into_iter().rev() {
                 match (found, mark.point) {
-                    (Some(later), _) if motion.admits(later.depth, &mark) && (mark.depth, mark.line) != (later.depth, later.line) => break 'search,
+                    (Some(later), _)
+                        if motion.admits(later.depth, &mark)
+                            && (mark.depth, mark.line) != (later.depth, later.line) =>
+                    {
+                        break 'search;
+                    }
                     (_, Some(number)) => {
                         self.process.go_to(mark.step);
                         return Pause::Point(number);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use debuginfo::TypeId;
 use sim::{Call, Purpose};
 
 use crate::{Evaluated, Session};
@@ -23,6 +24,7 @@ pub enum PointKind {
     Break(Vec<u64>),
     Watch {
         address: u64,
+        ty: TypeId,
         /// As last seen.
         bytes: Vec<u8>,
         /// For a place on the stack: the depth of the call that owns it, and that call.
@@ -72,7 +74,8 @@ impl Session {
             None => self.info.function_breakpoints(place),
         };
         if addresses.is_empty() {
-            addresses.push(self.process.image().address_of(place).ok_or_else(|| format!("nothing is named '{place}'"))?);
+            addresses
+                .push(self.process.image().address_of(place).ok_or_else(|| format!("nothing is named '{place}'"))?);
         }
         let description = self.locations(addresses[0])[0].to_string();
         Ok(self.add_point(description, PointKind::Break(addresses)))
@@ -80,7 +83,7 @@ impl Session {
 
     /// Stops when what an expression names changes. A local variable is watched until its function returns.
     pub fn watch(&mut self, expression: &str, frame: usize) -> Result<&Point, String> {
-        let Evaluated::Value(crate::Value { address: Some(address), size: size @ 1..=LARGEST_WATCH, .. }) =
+        let Evaluated::Value(crate::Value { address: Some(address), ty, size: size @ 1..=LARGEST_WATCH, .. }) =
             self.evaluate(expression, frame)?
         else {
             return Err(format!("only up to {LARGEST_WATCH} bytes of memory can be watched"));
@@ -88,8 +91,15 @@ impl Session {
         let (calls, mut bytes) = (self.process.calls(), vec![0; size as usize]);
         self.process.read(address, &mut bytes).ok_or_else(|| format!("there is no memory at {address:#x}"))?;
         let holder = self.frames(usize::MAX).into_iter().find(|frame| address.wrapping_sub(frame.bottom) < frame.size);
-        let owner = holder.and_then(|frame| calls.len().checked_sub(frame.number + 1)).map(|depth| (depth, calls[depth]));
-        Ok(self.add_point(expression.into(), PointKind::Watch { address, bytes, owner }))
+        let owner =
+            holder.and_then(|frame| calls.len().checked_sub(frame.number + 1)).map(|depth| (depth, calls[depth]));
+        Ok(self.add_point(expression.into(), PointKind::Watch { address, ty, bytes, owner }))
+    }
+
+    /// Empty for a breakpoint.
+    pub fn watched_value(&self, point: &Point) -> String {
+        let PointKind::Watch { address, ty, .. } = point.kind else { return String::new() };
+        self.value_at("", address, ty, 0, Default::default()).to_string()
     }
 
     pub(crate) fn breakpoint_here(&self) -> Option<usize> {
@@ -102,10 +112,12 @@ impl Session {
     pub(crate) fn update_watches(&mut self, has_jumped: bool) -> Option<usize> {
         let (process, mut changed) = (&self.process, None);
         for Point { number, kind, .. } in &mut self.points {
-            let PointKind::Watch { address, bytes, owner } = kind else { continue };
+            let PointKind::Watch { address, bytes, owner, .. } = kind else { continue };
             let start = address.wrapping_mul(process.facts().unit.into());
             let mut writes = process.accesses().iter().filter(|access| access.purpose == Purpose::Write);
-            let overlaps = |it: &sim::Access| it.address.wrapping_sub(start) < bytes.len() as u64 || start.wrapping_sub(it.address) < it.size as u64;
+            let overlaps = |it: &sim::Access| {
+                it.address.wrapping_sub(start) < bytes.len() as u64 || start.wrapping_sub(it.address) < it.size as u64
+            };
             if has_jumped || writes.any(overlaps) {
                 let old = bytes.clone();
                 process.read(*address, bytes);

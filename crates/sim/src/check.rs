@@ -22,7 +22,8 @@ const LARGEST_FRAMES: u64 = 64 << 20;
 /// Compares what a machine and its twin did in one step.
 pub fn compare(machines: [&Machine; 2], endings: [&Result<(), Ending>; 2]) -> Result<(), Finding> {
     let [first, twin] = machines.map(|machine| &machine.bus.notes);
-    let [next, twin_next] = machines.map(|it| (it.core.processor().program_counter(), it.core.processor().delayed_target()));
+    let [next, twin_next] =
+        machines.map(|it| (it.core.processor().program_counter(), it.core.processor().delayed_target()));
     if first.arguments != twin.arguments {
         Err(Finding::UnwrittenArgument)
     } else if first.accesses != twin.accesses || next != twin_next {
@@ -133,7 +134,8 @@ pub fn leaks<'h>(heap: &'h Heap, machine: &Machine, frames: &Frames, exit: Optio
         }
     }
     while let Some(pointer) = pointers.pop() {
-        if let Some((_, &block)) = lost.range(..=pointer).next_back().filter(|(start, it)| pointer - **start <= it.size) {
+        if let Some((_, &block)) = lost.range(..=pointer).next_back().filter(|(start, it)| pointer - **start <= it.size)
+        {
             lost.remove(&block.address);
             let mut bytes = vec![0; block.size as usize];
             bus.memory.peek(block.address, &mut bytes);

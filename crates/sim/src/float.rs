@@ -34,6 +34,8 @@ macro_rules! with_type {
 }
 
 impl Format {
+    pub const ALL: [Format; 4] = [Format::Single, Format::Double, Format::Extended, Format::Quad];
+
     pub const fn bits(self) -> u32 {
         [32, 64, 80, 128][self as usize]
     }
@@ -154,7 +156,9 @@ impl Unit {
         if format.is_signalling(first) || format.is_signalling(second) {
             self.raised |= Status::INVALID_OP;
         }
-        Some(if takes_second { second } else { first }).filter(|&bits| format.is_nan(bits)).map(|bits| bits | format.quiet())
+        Some(if takes_second { second } else { first })
+            .filter(|&bits| format.is_nan(bits))
+            .map(|bits| bits | format.quiet())
     }
 
     #[inline]
@@ -233,7 +237,8 @@ impl Unit {
                 // Digit by digit, from a significand in [1, 4) with 124 bits after the point.
                 let half = format.exponent(bits).div_euclid(2);
                 let number = with_type!(format, F => convert::<F, Quad>(F::from_bits(bits), Round::TowardZero).value);
-                let (mut rest, mut root, mut digits) = (0u128, 0u128, number.scalbn(124 - 2 * half).to_u128(128).value << 2);
+                let (mut rest, mut root, mut digits) =
+                    (0u128, 0u128, number.scalbn(124 - 2 * half).to_u128(128).value << 2);
                 for _ in 0..120 {
                     (rest, digits, root) = (rest << 2 | digits >> 126, digits << 2, root << 1);
                     if rest > root << 1 {
@@ -284,7 +289,8 @@ impl Unit {
 
     /// Rounds to an integer within bounds. If it is a NaN or lies beyond them, the operation is invalid.
     pub fn to_integer(&mut self, format: Format, bits: u128, rounding: Round, bounds: (i128, i128)) -> Option<i128> {
-        let StatusAnd { status, value } = with_type!(format, F => F::from_bits(bits).to_i128_r(127, rounding, &mut false));
+        let StatusAnd { status, value } =
+            with_type!(format, F => F::from_bits(bits).to_i128_r(127, rounding, &mut false));
         let fits = !status.contains(Status::INVALID_OP) && (bounds.0..=bounds.1).contains(&value);
         self.raised |= if fits { status } else { Status::INVALID_OP };
         fits.then_some(value)
@@ -292,8 +298,9 @@ impl Unit {
 
     /// Rounds to a whole number of the same format.
     pub fn to_whole(&mut self, format: Format, bits: u128, rounding: Round) -> u128 {
-        self.pass_nan(format, bits, bits)
-            .unwrap_or_else(|| with_type!(format, F => self.round::<F>(format, |_, _| F::from_bits(bits).round_to_integral(rounding))))
+        self.pass_nan(format, bits, bits).unwrap_or_else(
+            || with_type!(format, F => self.round::<F>(format, |_, _| F::from_bits(bits).round_to_integral(rounding))),
+        )
     }
 
     /// `None` if an operand is a NaN. A quiet one is then invalid only if the comparison `signals`.
@@ -305,7 +312,8 @@ impl Unit {
             }
             return None;
         }
-        let signed = |bits: u128| if bits & format.sign() == 0 { bits as i128 } else { -((bits ^ format.sign()) as i128) };
+        let signed =
+            |bits: u128| if bits & format.sign() == 0 { bits as i128 } else { -((bits ^ format.sign()) as i128) };
         Some(signed(first).cmp(&signed(second)))
     }
 

@@ -82,7 +82,12 @@ impl Heap {
     }
 
     pub fn prepare(&self, bus: &mut Bus) {
-        bus.memory.map(self.arena.start, self.arena.end - self.arena.start, Rights::READ | Rights::WRITE, Fill::Unwritten);
+        bus.memory.map(
+            self.arena.start,
+            self.arena.end - self.arena.start,
+            Rights::READ | Rights::WRITE,
+            Fill::Unwritten,
+        );
     }
 
     pub fn routine_at(&self, address: u64) -> Option<Routine> {
@@ -104,7 +109,8 @@ impl Heap {
             return Ok(());
         }
         let after = self.blocks.range(address..).next().map(|(_, block)| block);
-        let distance = |block: &&Block| block.address.saturating_sub(address) + address.saturating_sub(block.address + block.size);
+        let distance =
+            |block: &&Block| block.address.saturating_sub(address) + address.saturating_sub(block.address + block.size);
         let block = before.into_iter().chain(after).min_by_key(distance).cloned();
         Err(Finding::HeapAccess { address, size, purpose, block })
     }
@@ -127,7 +133,9 @@ impl Heap {
 }
 
 fn each(machines: &mut [Machine], mut act: impl FnMut(&mut Machine) -> Result<(), Trap>) -> Result<(), Stop> {
-    machines.iter_mut().try_for_each(|machine| act(machine).map_err(|_| machine.bus.stop.take().expect("it has a reason")))
+    machines
+        .iter_mut()
+        .try_for_each(|machine| act(machine).map_err(|_| machine.bus.stop.take().expect("it has a reason")))
 }
 
 struct Request<'a> {

@@ -15,6 +15,8 @@ pub struct Image {
     pub symbols: Vec<Symbol>,
     /// Where an ELF file's program headers are in memory, and their number.
     pub headers: (u64, u64),
+    /// The size and alignment of the thread-local variables.
+    pub thread_data: (u64, u64),
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +39,17 @@ pub struct Symbol {
 }
 
 impl Image {
+    /// The machine's number in an ELF file that has an entry point.
+    pub fn machine_of(file: &[u8]) -> Option<u16> {
+        fn of<Elf: FileHeader<Endian = Endianness>>(file: &[u8]) -> Option<u16> {
+            let header = Elf::parse(file).ok()?;
+            let endian = header.endian().ok()?;
+            let has_entry = header.e_type(endian) == elf::ET_EXEC || header.e_entry(endian).into() != 0;
+            has_entry.then(|| header.e_machine(endian).0)
+        }
+        of::<elf::FileHeader32<_>>(file).or_else(|| of::<elf::FileHeader64<_>>(file))
+    }
+
     pub fn from_elf(file: &[u8]) -> Result<Image, String> {
         let damaged = |error: object::Error| format!("it is damaged: {error}");
         match FileKind::parse(file) {
@@ -82,6 +95,9 @@ fn read<Elf: FileHeader<Endian = Endianness>>(file: &ElfFile<Elf>) -> Result<Ima
         rights.set(Rights::WRITE, segment.p_flags(endian).contains(elf::PF_W));
         rights.set(Rights::EXECUTE, segment.p_flags(endian).contains(elf::PF_X));
         image.segments.push(Segment { address, bytes: bytes.into(), size, rights });
+    }
+    if let Some(segment) = headers.iter().find(|it| it.p_type(endian) == elf::PT_TLS) {
+        image.thread_data = (segment.p_memsz(endian).into(), segment.p_align(endian).into());
     }
     for symbol in file.symbols().filter(|it| it.section_index().is_some() && it.kind() != SymbolKind::Tls) {
         // ARM marks code and data with names that start with a dollar.

@@ -105,7 +105,8 @@ impl Process {
     fn load(new: NewCore, image: Image, options: Options, console: Box<dyn Console>) -> Result<Self, String> {
         let seed = options.random_memory.or(options.check.then_some(0));
         let load = |is_inverted| Machine::load(new, &image, &options, seed.map(|seed| Garbage { seed, is_inverted }));
-        let machines: Result<Vec<_>, _> = [false, true].into_iter().take(1 + usize::from(options.check)).map(load).collect();
+        let machines: Result<Vec<_>, _> =
+            [false, true].into_iter().take(1 + usize::from(options.check)).map(load).collect();
         let mut machines = machines.map_err(|_| "it does not fit in the machine's memory")?;
         let ending = machines[0].bus.memory.is_over_limit().then_some((Stop::Limit(Limit::Memory), image.entry));
         let (registers, facts) = (machines[0].core.processor().registers(), machines[0].bus.facts);
@@ -279,7 +280,9 @@ impl Process {
             let mut bytes = vec![0; size];
             machine.bus.memory.peek(address.wrapping_mul(self.facts().unit.into()), &mut bytes).map(|()| bytes)
         };
-        let [Some(first), Some(twin)] = [0, 1].map(|index| self.machines.get(index).and_then(read)) else { return false };
+        let [Some(first), Some(twin)] = [0, 1].map(|index| self.machines.get(index).and_then(read)) else {
+            return false;
+        };
         size > 0 && first.iter().zip(twin).all(|(&first, twin)| first != twin)
     }
 

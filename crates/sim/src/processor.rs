@@ -45,15 +45,20 @@ pub struct Register {
     pub dwarf_number: Option<u16>,
     /// A function must return with the value that it was called with. The stack pointer need not say so.
     pub is_preserved: bool,
+    pub is_stack_pointer: bool,
 }
 
 impl Register {
     pub fn new(name: impl Into<String>, bits: u8, group: Group) -> Register {
-        Register { name: name.into(), bits, group, dwarf_number: None, is_preserved: false }
+        Register { name: name.into(), bits, group, dwarf_number: None, is_preserved: false, is_stack_pointer: false }
     }
 
     pub fn numbered(self, dwarf_number: usize) -> Register {
         Register { dwarf_number: Some(dwarf_number as u16), ..self }
+    }
+
+    pub fn stack_pointer(self, is_stack_pointer: bool) -> Register {
+        Register { is_stack_pointer, ..self }
     }
 
     pub fn preserved(self, is_preserved: bool) -> Register {
@@ -102,6 +107,11 @@ pub trait Processor: Send {
     /// Makes the call of a signal handler. The engine reports it, and restores the state after.
     fn interrupt(&mut self, _call: Call, _arguments: [u64; 3], bus: &mut Bus) -> Result<(), Trap> {
         Err(bus.fail(Fault::Unsupported("a signal handler")))
+    }
+
+    /// Where the thread-local variables start, given their size and alignment.
+    fn thread_data(&self, _size: u64, _alignment: u64) -> Option<u64> {
+        None
     }
 
     /// What `--stats` shows beyond the number of instructions.

@@ -21,10 +21,22 @@ pub enum Purpose {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// Nothing is at the address.
-    Unmapped { address: u64, size: usize, purpose: Purpose },
+    Unmapped {
+        address: u64,
+        size: usize,
+        purpose: Purpose,
+    },
     /// The memory is there, but not for this purpose.
-    Protected { address: u64, size: usize, purpose: Purpose },
-    Misaligned { address: u64, size: usize, purpose: Purpose },
+    Protected {
+        address: u64,
+        size: usize,
+        purpose: Purpose,
+    },
+    Misaligned {
+        address: u64,
+        size: usize,
+        purpose: Purpose,
+    },
     StackOverflow,
     DivisionByZero,
     /// A quotient that does not fit, or an instruction that traps on overflow.
@@ -48,12 +60,33 @@ pub enum Finding {
     /// An argument of a system call, or of `malloc` and its kin.
     UnwrittenArgument,
     /// With the nearest block, which may have been freed.
-    HeapAccess { address: u64, size: usize, purpose: Purpose, block: Option<Block> },
+    HeapAccess {
+        address: u64,
+        size: usize,
+        purpose: Purpose,
+        block: Option<Block>,
+    },
     /// With the block that the address lies in, which may have been freed.
-    BadFree { address: u64, block: Option<Block> },
-    ChangedRegister { function: u64, register: String, before: u128, after: u128 },
-    ChangedStackPointer { function: u64, before: u64, after: u64 },
-    WrongReturn { function: u64, expected: u64, actual: u64 },
+    BadFree {
+        address: u64,
+        block: Option<Block>,
+    },
+    ChangedRegister {
+        function: u64,
+        register: String,
+        before: u128,
+        after: u128,
+    },
+    ChangedStackPointer {
+        function: u64,
+        before: u64,
+        after: u64,
+    },
+    WrongReturn {
+        function: u64,
+        expected: u64,
+        actual: u64,
+    },
 }
 
 impl Finding {

@@ -18,6 +18,8 @@ pub struct Report {
     pub included_from: Vec<(String, u32)>,
     pub notes: Vec<Remark>,
     pub help: Option<String>,
+    /// For a fault of a running program, a line for each call in progress.
+    pub stack: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +44,15 @@ impl Report {
     /// A report about no place in a source.
     pub fn new(severity: Severity, text: impl Into<String>) -> Report {
         let message = Remark { text: text.into(), place: None };
-        Report { severity, message, option: None, included_from: Vec::new(), notes: Vec::new(), help: None }
+        Report {
+            severity,
+            message,
+            option: None,
+            included_from: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            stack: Vec::new(),
+        }
     }
 
     pub fn error(text: impl Into<String>) -> Report {
@@ -87,6 +97,7 @@ fn resolve(context: &Context, severity: Severity, diagnostic: &Diagnostic) -> Re
         included_from: includers.map_while(|span| sources.locate(span)).map(|at| (at.path.into(), at.line)).collect(),
         notes: uses.chain(notes).collect(),
         help: diagnostic.help.clone(),
+        stack: Vec::new(),
     }
 }
 
@@ -113,22 +124,28 @@ fn option(class: Class, severity: Severity) -> Option<String> {
 }
 
 fn place(sources: &Sources, span: Span, after_token: bool) -> Option<Place> {
-    const CONTEXT: usize = 200;
     let span = sources.spelling(span);
-    let location = sources.locate(span)?;
-    let (line, mut start) = sources.line_text(span);
-    let mut end = start + preprocess::token_len(&line[start..]);
-    if after_token {
-        start = end;
+    let (location, (text, start)) = (sources.locate(span)?, sources.line_text(span));
+    Some(Place::in_line(location.path, location.line, text, start, after_token))
+}
+
+impl Place {
+    /// At the token that is `start` bytes into a line, or just after it.
+    pub(crate) fn in_line(path: &str, number: u32, line: &[u8], mut start: usize, after_token: bool) -> Place {
+        const CONTEXT: usize = 200;
+        let mut end = start + preprocess::token_len(&line[start..]);
+        if after_token {
+            start = end;
+        }
+        let before = String::from_utf8_lossy(&line[..start]);
+        let column =
+            before.chars().fold(0, |column, character| if character == '\t' { column / 8 * 8 + 8 } else { column + 1 });
+        end = end.min(start + CONTEXT);
+        let mut excerpt = before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..].to_owned();
+        let marked_start = excerpt.len();
+        excerpt.push_str(&String::from_utf8_lossy(&line[start..end]));
+        let marked = marked_start..excerpt.len();
+        excerpt.push_str(&String::from_utf8_lossy(&line[end..line.len().min(end + CONTEXT)]));
+        Place { path: path.into(), line: number, column: column + 1, excerpt, marked }
     }
-    let before = String::from_utf8_lossy(&line[..start]);
-    let column =
-        before.chars().fold(0, |column, character| if character == '\t' { column / 8 * 8 + 8 } else { column + 1 });
-    end = end.min(start + CONTEXT);
-    let mut excerpt = before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..].to_owned();
-    let marked_start = excerpt.len();
-    excerpt.push_str(&String::from_utf8_lossy(&line[start..end]));
-    let marked = marked_start..excerpt.len();
-    excerpt.push_str(&String::from_utf8_lossy(&line[end..line.len().min(end + CONTEXT)]));
-    Some(Place { path: location.path.into(), line: location.line, column: column + 1, excerpt, marked })
 }

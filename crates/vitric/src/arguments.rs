@@ -10,6 +10,7 @@ use preprocess::Definition;
 use toolchain::{Kind, Libc, Relocation, Source, Target, View};
 
 use crate::invocation::{Goal, Input, Invocation};
+use crate::simulation::Simulation;
 use crate::{flags, makefile, query, response};
 
 type Result<T = ()> = std::result::Result<T, String>;
@@ -63,7 +64,10 @@ struct Parser {
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
     let mut parser = Parser::default();
     match arguments.first().and_then(|first| first.to_str()) {
-        Some("run") => {
+        Some(command @ ("run" | "debug")) => {
+            if command == "debug" {
+                parser.invocation.simulation = Simulation::debugged();
+            }
             let end = arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len());
             parser.invocation.run_with = Some(arguments.drain(end..).skip(1).collect());
             arguments.remove(0);
@@ -105,6 +109,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
         parser.input("-")?;
     }
     parser.choose_machine()?;
+    parser.prepare_simulation()?;
     parser.choose_library()?;
     parser.environment()?;
     Ok(parser.invocation)
@@ -114,6 +119,9 @@ impl Parser {
     fn argument(&mut self, argument: &str) -> Result {
         if argument == "-" || !argument.starts_with('-') {
             return self.input(argument);
+        }
+        if self.invocation.run_with.is_some() && self.invocation.simulation.take(argument, || self.rest.pop())? {
+            return Ok(());
         }
         if self.plain_option(argument) || self.link_option(argument) {
             return Ok(());
@@ -410,6 +418,14 @@ impl Parser {
             Some(option) => Err(format!("'{option}' is not supported for {}, whose programs are static", facts.name)),
             None => Ok(()),
         }
+    }
+
+    fn prepare_simulation(&mut self) -> Result {
+        let invocation = &mut self.invocation;
+        if invocation.simulates(invocation.options.target) && self.libc.replace(Libc::Builtin) == Some(Libc::System) {
+            return Err("the simulator runs programs only with the built-in C library".into());
+        }
+        Ok(())
     }
 
     fn choose_library(&mut self) -> Result {

@@ -1,15 +1,15 @@
 //! Carrying out an invocation: which files are translated, and where the results go.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::Path;
 
 use base::Severity;
-use toolchain::{Argument, Cores, Output, Product, Report, Source, Stage, Timings, Translation, host};
+use toolchain::{Argument, Cores, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running};
 
 use crate::invocation::{Goal, Input, Invocation};
-use crate::render::Terminal;
-use crate::{makefile, query};
+use crate::render::{Terminal, tell};
+use crate::simulation::Simulation;
+use crate::{makefile, query, runner};
 
 /// The fault has been shown.
 struct Failed;
@@ -21,12 +21,24 @@ struct Driver<'a> {
     terminal: Terminal,
     cores: Cores,
     timings: Timings,
+    /// Kept only for `--report`.
+    shown: Vec<Report>,
+    /// That of a simulated program.
+    status: u8,
 }
 
-/// Says whether all went well.
-pub fn run(invocation: &Invocation) -> bool {
+/// Gives the exit status.
+pub fn run(invocation: &Invocation) -> u8 {
     let (terminal, cores) = (Terminal::new(invocation.colour), Cores::new(invocation.threads));
-    Driver { invocation, terminal, cores, timings: Timings::new(invocation.options.timed) }.run().is_ok()
+    let timings = Timings::new(invocation.options.timed);
+    let mut driver = Driver { invocation, terminal, cores, timings, shown: Vec::new(), status: 0 };
+    if driver.run().is_ok() {
+        return driver.status;
+    }
+    if driver.report_clash().is_none() {
+        _ = runner::record_failure(&invocation.simulation, &driver.shown).map_err(|message| driver.fail(message));
+    }
+    1
 }
 
 impl Driver<'_> {
@@ -53,12 +65,26 @@ impl Driver<'_> {
         outcome
     }
 
-    fn fail(&self, message: impl Into<String>) -> Failed {
-        self.terminal.show(&[Report::error(message)]);
+    fn show(&mut self, reports: &[Report]) {
+        self.terminal.show(reports);
+        if self.invocation.simulation.report_path.is_some() {
+            self.shown.extend_from_slice(reports);
+        }
+    }
+
+    fn fail(&mut self, message: impl Into<String>) -> Failed {
+        self.show(&[Report::error(message)]);
         Failed
     }
 
-    fn check_request(&self) -> Result {
+    /// An input that `--report` would overwrite.
+    fn report_clash(&self) -> Option<&str> {
+        let Simulation { report_path, input_path, .. } = &self.invocation.simulation;
+        let mut inputs = self.invocation.input_paths().chain(input_path.as_deref());
+        inputs.find(|input| report_path.as_ref().is_some_and(|path| host::is_same_file(path, input)))
+    }
+
+    fn check_request(&mut self) -> Result {
         let invocation = self.invocation;
         let has_many_outputs =
             (Goal::Preprocess..Goal::Link).contains(&invocation.goal) && invocation.sources().count() > 1;
@@ -66,9 +92,8 @@ impl Driver<'_> {
             "no input files; 'vitric --help' shows the usage"
         } else if invocation.run_with.is_some() && (invocation.goal != Goal::Link || invocation.output.is_some()) {
             "'vitric run' writes no file, so it takes none of -o, -c, -S and -E"
-        } else if invocation.run_with.is_some() && !invocation.options.target.is_native() {
-            let name = invocation.options.target.facts().name;
-            &format!("'vitric run' cannot run {name} programs yet; build with -o PROGRAM and run 'qemu-{name} PROGRAM'")
+        } else if let Some(input) = self.report_clash() {
+            &format!("input file '{input}' is the same as the report")
         } else if has_many_outputs && invocation.output.is_some() && invocation.goal != Goal::Check {
             "cannot specify '-o' with '-c', '-S' or '-E' with multiple files"
         } else {
@@ -97,7 +122,7 @@ impl Driver<'_> {
         let translations =
             self.cores.map(&sources, |source| toolchain::translate(source, product, &invocation.options, &self.cores));
         let finish = |(source, translation): (&Source, Translation)| {
-            self.terminal.show(&translation.reports);
+            self.show(&translation.reports);
             self.timings.add(&translation.timings);
             translation.output.as_ref()?;
             self.write_make_rule(source, &translation).ok()?;
@@ -158,6 +183,9 @@ impl Driver<'_> {
 
     fn build_program(&mut self) -> Result {
         let invocation = self.invocation;
+        if let Some((target, file)) = self.given_executable() {
+            return self.start(target, &file);
+        }
         let linked = if invocation.is_bare_link {
             let words: Vec<_> = invocation.linker_words().map(String::from).collect();
             toolchain::link_alone(&words, &invocation.options, &self.cores)
@@ -165,7 +193,7 @@ impl Driver<'_> {
             let arguments = self.linker_arguments()?;
             self.timings.time(Stage::Link, || toolchain::link(arguments, &invocation.options, &self.cores))
         };
-        self.terminal.show(&linked.reports);
+        self.show(&linked.reports);
         if linked.wants_version {
             return self.write("-", &|out| writeln!(out, "{}", query::LINKER_VERSION), false);
         }
@@ -173,13 +201,35 @@ impl Driver<'_> {
         if let Some((path, map)) = &linked.map {
             self.write(path, &|out| out.write_all(map.as_bytes()), false)?;
         }
-        let Some(arguments) = &invocation.run_with else {
+        if invocation.run_with.is_none() {
             return self.write(&path, &|out| out.write_all(&image), !invocation.linking.is_relocatable);
+        }
+        self.start(invocation.options.target, &image)
+    }
+
+    /// The only input of `vitric run`, if it needs no linking.
+    fn given_executable(&self) -> Option<(Target, Vec<u8>)> {
+        let mut inputs = self.invocation.inputs.iter().filter(|input| !matches!(input, Input::Linker(_)));
+        let (Some(_), Some(Input::File(path)), None) = (&self.invocation.run_with, inputs.next(), inputs.next()) else {
+            return None;
         };
+        let file = std::fs::read(path).ok()?;
+        Some((running::target_of(&file)?, file))
+    }
+
+    fn start(&mut self, target: Target, file: &[u8]) -> Result {
+        let invocation = self.invocation;
+        let (path, arguments) =
+            (invocation.input_paths().next().unwrap_or("a.out"), invocation.run_with.as_deref().unwrap_or_default());
+        let name = path.strip_suffix(".c").unwrap_or(path);
+        if invocation.simulates(target) {
+            let outcome = runner::simulate(file, name, arguments, &invocation.simulation, &self.terminal, &self.shown);
+            return outcome.map(|status| self.status = status).map_err(|message| self.fail(message));
+        }
         self.report_time();
-        let name = invocation.input_paths().next().unwrap_or("a.out");
-        let error = host::execute(&image, name.strip_suffix(".c").unwrap_or(name), arguments);
-        Err(self.fail(format!("cannot run the program: {}", toolchain::describe(&error))))
+        let error = host::execute(file, name, arguments);
+        Err(self
+            .fail(format!("cannot run the program: {}; --sim runs it in the simulator", toolchain::describe(&error))))
     }
 
     /// Compiles the sources, whose objects take their places among the arguments.
@@ -225,9 +275,4 @@ impl Driver<'_> {
 /// A file in the working directory.
 fn named_after(source: &Source, extension: &str) -> String {
     format!("{}.{extension}", Path::new(&source.path).file_stem().unwrap_or_default().display())
-}
-
-/// Prints to standard error, if it is open.
-fn tell(text: &str) {
-    _ = std::io::stderr().write_all(text.as_bytes());
 }

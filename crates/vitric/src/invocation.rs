@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 
-use toolchain::{Linking, Options, Source, View};
+use toolchain::{Linking, Options, Source, Target, View};
+
+use crate::simulation::Simulation;
 
 /// Where to stop. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,9 +70,14 @@ pub struct Invocation {
     pub threads: Option<usize>,
     /// For `vitric run`, the program's arguments.
     pub run_with: Option<Vec<OsString>>,
+    pub simulation: Simulation,
 }
 
 impl Invocation {
+    pub fn simulates(&self, target: Target) -> bool {
+        self.run_with.is_some() && (self.simulation.is_wanted || !target.runs_here())
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.inputs.iter().filter_map(|input| if let Input::Source(source) = input { Some(source) } else { None })
     }

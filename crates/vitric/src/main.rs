@@ -6,6 +6,7 @@
 
 mod ar;
 mod arguments;
+mod debug;
 mod driver;
 mod flags;
 mod invocation;
@@ -14,6 +15,8 @@ mod objdump;
 mod query;
 mod render;
 mod response;
+mod runner;
+mod simulation;
 
 use std::ffi::{OsString, c_int};
 use std::panic::{self, PanicHookInfo};
@@ -29,17 +32,20 @@ const INTERNAL_ERROR: i32 = 4;
 extern "C" fn main() -> c_int {
     toolchain::host::prepare_heap();
     panic::set_hook(Box::new(internal_error));
-    c_int::from(!run(std::env::args_os().skip(1).collect()))
+    run(std::env::args_os().skip(1).collect()).into()
 }
 
-/// Says whether all went well.
-fn run(arguments: Vec<OsString>) -> bool {
+/// Gives the exit status.
+fn run(arguments: Vec<OsString>) -> u8 {
     let outcome = match arguments.first().and_then(|first| first.to_str()) {
-        Some("ar") => words(&arguments[1..]).and_then(|words| ar::run(&words)).map(|()| true),
-        Some("objdump") => words(&arguments[1..]).and_then(|words| objdump::run(&words)).map(|()| true),
+        Some("ar") => words(&arguments[1..]).and_then(|words| ar::run(&words)).map(|()| 0),
+        Some("objdump") => words(&arguments[1..]).and_then(|words| objdump::run(&words)).map(|()| 0),
         _ => arguments::parse(arguments).map(|invocation| driver::run(&invocation)),
     };
-    outcome.unwrap_or_else(|message| Terminal::new(None).show(&[Report::error(message)]))
+    outcome.unwrap_or_else(|message| {
+        Terminal::new(None).show(&[Report::error(message)]);
+        1
+    })
 }
 
 /// A tool's arguments, with response files expanded.

@@ -33,10 +33,14 @@ impl Terminal {
             }
             page.report(report);
         }
-        // If standard error is closed, there is nowhere to say so.
-        _ = std::io::stderr().write_all(page.text.as_bytes());
+        tell(&page.text);
         !reports.iter().any(Report::is_error)
     }
+}
+
+/// Prints to standard error. If that is closed, there is nowhere to say so.
+pub fn tell(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
 }
 
 fn terminal_has_colour() -> bool {
@@ -64,6 +68,9 @@ impl Page {
 
     fn report(&mut self, report: &Report) {
         self.remark(report.severity, &report.message, report.option.as_deref());
+        for call in &report.stack {
+            _ = writeln!(self.text, "    {}", call.replace('\x1b', "\u{241b}"));
+        }
         if let Some(help) = &report.help {
             self.styled(AnsiColor::Green.on_default().bold(), format_args!("  help:"));
             _ = writeln!(self.text, " {help}");

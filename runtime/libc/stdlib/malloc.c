@@ -126,6 +126,9 @@ void *malloc(size_t request) {
     return &block->next;
 }
 
+/* By this name the simulator knows that the allocator is ours, and that it may stand in for it. */
+void *__library_malloc(size_t) __attribute__((alias("malloc")));
+
 static _Noreturn void refuse_free(void) {
     static const char message[] = "free(): the memory is free already, or did not come from malloc\n";
     RAW_CALL(write, 2, message, sizeof message - 1);

@@ -60,7 +60,8 @@ FUNCTION(_longjmp)
     mov 32(%rdi), %r14
     mov 40(%rdi), %r15
     mov 48(%rdi), %rsp
-    jmp *56(%rdi)
+    push 56(%rdi) /* a return, unlike a jump, tells the simulator that calls have ended */
+    ret
 #elif defined __i386__
     mov 4(%esp), %edx
     mov 8(%esp), %eax
@@ -71,7 +72,8 @@ FUNCTION(_longjmp)
     mov 8(%edx), %esi
     mov 12(%edx), %edi
     mov 16(%edx), %esp
-    jmp *20(%edx)
+    push 20(%edx)
+    ret
 #elif defined __arm__
     ldmia r0!, {r4-r12, lr}
     vldmia r0, {d8-d15}

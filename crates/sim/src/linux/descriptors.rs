@@ -120,13 +120,15 @@ impl Descriptors {
         let Opening { flags, creates, closes_on_exec, .. } = *opening;
         let (reads, writes) = (flags & 3 != 1, flags & 3 != 0);
         let kind = if opening.wants_folder || (!writes && path.is_dir()) {
-            let names = fs::read_dir(&path).map_err(error_number)?.flatten().map(|it| host::bytes_of(it.file_name().as_ref()));
+            let names =
+                fs::read_dir(&path).map_err(error_number)?.flatten().map(|it| host::bytes_of(it.file_name().as_ref()));
             Kind::Folder([b".".into(), b"..".into()].into_iter().chain(names).collect())
         } else {
             let mut options = OpenOptions::new();
             options.read(reads).write(writes || creates).append(writes && opening.appends);
             options.create(creates).create_new(creates && opening.is_exclusive);
-            let file = host::with_mode(&mut options, opening.mode & !self.mode_mask).open(&path).map_err(error_number)?;
+            let file =
+                host::with_mode(&mut options, opening.mode & !self.mode_mask).open(&path).map_err(error_number)?;
             if opening.truncates && file.metadata().is_ok_and(|metadata| metadata.is_file()) {
                 file.set_len(0).map_err(error_number)?;
             }
@@ -189,7 +191,13 @@ impl Descriptors {
         self.at(number, offset, |file| file.take(size).read_to_end(&mut bytes)).map(|_| bytes)
     }
 
-    pub fn write(&mut self, number: i32, bytes: &[u8], offset: Option<u64>, console: &mut dyn Console) -> Result<usize, i64> {
+    pub fn write(
+        &mut self,
+        number: i32,
+        bytes: &[u8],
+        offset: Option<u64>,
+        console: &mut dyn Console,
+    ) -> Result<usize, i64> {
         let entry = self.get(number)?;
         match (&entry.kind, offset) {
             _ if entry.flags & 3 == 0 => Err(EBADF),
@@ -218,7 +226,11 @@ impl Descriptors {
         while let Some(name) = names.pop_front_if(|name| records.len() + length(name) <= size) {
             let (end, field) = (records.len() + length(&name), length(&name) as u16);
             // Any inode but 0, any offset, and an unknown type.
-            records.extend([1; 16].into_iter().chain(if big_endian { field.to_be_bytes() } else { field.to_le_bytes() }));
+            records.extend([1; 16].into_iter().chain(if big_endian {
+                field.to_be_bytes()
+            } else {
+                field.to_le_bytes()
+            }));
             records.extend([0].into_iter().chain(name));
             records.resize(end, 0);
         }

@@ -30,7 +30,9 @@ impl Request<'_> {
                 ends @ 0.. => self.write_numbers(0, &[(ends as u64 >> 32, 4), (ends as u64, 4)]),
                 error => Ok(error),
             },
-            "close" | "dup" | "dup3" | "fsync" | "fdatasync" | "ftruncate" | "fchmod" | "umask" => Ok(self.on_descriptor(name)),
+            "close" | "dup" | "dup3" | "fsync" | "fdatasync" | "ftruncate" | "fchmod" | "umask" => {
+                Ok(self.on_descriptor(name))
+            }
             "open" | "openat" => self.open(name == "openat"),
             "statx" => self.status(),
             "readlinkat" => self.read_link(),
@@ -69,7 +71,8 @@ impl Request<'_> {
     fn read(&mut self, name: &str) -> Result<i64, Trap> {
         let first = usize::from(name.contains("read") || name == "getdents64");
         let (address, size) = (self.word(first), self.word(first + 1).min(LONGEST_TRANSFER));
-        let (file, offset) = (if first == 0 { 0 } else { self.integer(0) }, (name == "pread64").then(|| self.offset(3)));
+        let (file, offset) =
+            (if first == 0 { 0 } else { self.integer(0) }, (name == "pread64").then(|| self.offset(3)));
         let big_endian = self.bus.facts.big_endian;
         let reply = self.fetch(|Outside { console, descriptors, .. }| match (name, offset) {
             ("getrandom", _) => Ok(host::random_bytes(size as usize)),
@@ -94,7 +97,8 @@ impl Request<'_> {
         let mut bytes = vec![0; size as usize];
         self.bus.read(address, &mut bytes)?;
         self.world.output(&bytes, self.bus, |Outside { console, descriptors, .. }, bytes| {
-            let result = descriptors.write(file, bytes, offset, &mut **console).map_or_else(|error| error, |count| count as i64);
+            let result =
+                descriptors.write(file, bytes, offset, &mut **console).map_or_else(|error| error, |count| count as i64);
             Reply { result, bytes: descriptors.stream(file).map(|_| vec![1]).unwrap_or_default() }
         })
     }
@@ -188,7 +192,10 @@ impl Request<'_> {
                 false if follows => Some(fs::metadata(descriptors.resolve(folder, &path)?)),
                 false => Some(fs::symlink_metadata(descriptors.resolve(folder, &path)?)),
             };
-            Ok(status_fields(metadata.transpose().map_err(error_number)?).iter().flat_map(|it| it.to_le_bytes()).collect())
+            Ok(status_fields(metadata.transpose().map_err(error_number)?)
+                .iter()
+                .flat_map(|it| it.to_le_bytes())
+                .collect())
         });
         let mut values = reply.bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
         let fields: Vec<_> = STATUS_SIZES.iter().map(|&size| (values.next().unwrap_or(0), size)).collect();
@@ -231,7 +238,9 @@ impl Request<'_> {
         Ok(self.ask(|Outside { descriptors, .. }| {
             let path = descriptors.resolve(folder, &path)?;
             done(match name {
-                "chdir" => fs::read_dir(&path).and_then(|_| fs::canonicalize(path)).map(|path| descriptors.folder = path),
+                "chdir" => {
+                    fs::read_dir(&path).and_then(|_| fs::canonicalize(path)).map(|path| descriptors.folder = path)
+                }
                 "faccessat" => fs::metadata(path).and_then(|metadata| host::permits(&metadata, argument)),
                 "mkdirat" => host::create_folder(&path, argument & !descriptors.mode_mask),
                 "fchmodat" => fs::File::open(path).and_then(|file| host::change_mode(&file, argument)),
@@ -273,7 +282,8 @@ fn status_fields(metadata: Option<Metadata>) -> Vec<u64> {
     const CHARACTER_DEVICE: u64 = 0o20620;
     let Some(metadata) = metadata else { return vec![0x7ff, 4096, 0, 1, 0, 0, CHARACTER_DEVICE] };
     let host::Identity { mode, links, user, group, inode } = host::identity(&metadata);
-    let mut fields = vec![0x7ff, 4096, 0, links, user, group, mode, 0, inode, metadata.len(), metadata.len().div_ceil(512), 0];
+    let mut fields =
+        vec![0x7ff, 4096, 0, links, user, group, mode, 0, inode, metadata.len(), metadata.len().div_ceil(512), 0];
     for time in [metadata.accessed(), metadata.created(), metadata.modified(), metadata.modified()] {
         let time = time.ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default();
         fields.extend([time.as_secs(), time.subsec_nanos().into(), 0]);

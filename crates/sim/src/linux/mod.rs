@@ -72,7 +72,8 @@ impl Linux {
     /// Whether an address that is not mapped was meant to be on the stack.
     pub(crate) fn is_past_stack(&self, address: u64, stack_pointer: u64) -> bool {
         let near = 1 << 16;
-        stack_pointer < self.stack().start + near && (stack_pointer.saturating_sub(near)..self.stack().start).contains(&address)
+        stack_pointer < self.stack().start + near
+            && (stack_pointer.saturating_sub(near)..self.stack().start).contains(&address)
     }
 
     fn sunos_or<T>(&self, sunos: T, others: T) -> T {
@@ -80,7 +81,13 @@ impl Linux {
     }
 
     /// Carries out a call. A failure gives the negated error number.
-    pub fn call(&'static self, number: u64, arguments: [u64; 6], bus: &mut Bus, world: &mut World) -> Result<i64, Trap> {
+    pub fn call(
+        &'static self,
+        number: u64,
+        arguments: [u64; 6],
+        bus: &mut Bus,
+        world: &mut World,
+    ) -> Result<i64, Trap> {
         let number = bus.argument(number);
         let name = NUMBERS.iter().find(|row| row.1[self.column] == number).map_or("", |row| row.0);
         Ok(match (Request { linux: self, arguments, bus, world }).serve(name)? {
@@ -213,7 +220,9 @@ impl Request<'_> {
     }
 
     fn ask(&mut self, request: impl FnOnce(&mut Outside) -> Result<i64, i64>) -> i64 {
-        self.world.ask(|outside| Reply { result: request(outside).unwrap_or_else(|error| error), bytes: Vec::new() }).result
+        self.world
+            .ask(|outside| Reply { result: request(outside).unwrap_or_else(|error| error), bytes: Vec::new() })
+            .result
     }
 
     /// The time since 1970, or since the program started.
@@ -251,7 +260,8 @@ impl Request<'_> {
         let (size, rights, flags) = (self.word(1), Rights::from_bits_truncate(self.integer(2) as u8), self.integer(3));
         let place = match flags & FIXED {
             0 => self.bus.memory.find_room(self.linux.mappings(), size),
-            _ => Some(self.word(0)).filter(|place| place.checked_add(size).is_some_and(|end| end <= self.linux.stack_top)),
+            _ => Some(self.word(0))
+                .filter(|place| place.checked_add(size).is_some_and(|end| end <= self.linux.stack_top)),
         };
         let Some(place) = place else { return Ok(ENOMEM) };
         if size == 0 || !place.is_multiple_of(PAGE) {
@@ -263,7 +273,8 @@ impl Request<'_> {
             if flags & SHARED != 0 && rights.contains(Rights::WRITE) {
                 return Ok(ENOSYS);
             }
-            let (file, offset) = (self.integer(4), self.word(5).wrapping_mul(if self.word_size() == 4 { PAGE } else { 1 }));
+            let (file, offset) =
+                (self.integer(4), self.word(5).wrapping_mul(if self.word_size() == 4 { PAGE } else { 1 }));
             contents = self.fetch(|outside| outside.descriptors.read_at(file, size, offset));
             if contents.result < 0 {
                 return Ok(contents.result);

@@ -150,7 +150,8 @@ pub fn handle(linux: &Linux, cause: Located, machine: &mut Machine) -> Result<()
     if is_sent && (handler == IGNORE || (handler == DEFAULT && linux.ignores_by_default(signal))) {
         return Ok(());
     }
-    let is_fatal = matches!(cause.0, Fault::StackOverflow | Fault::Unsupported(_)) || kernel.blocked >> (signal - 1) & 1 == 1;
+    let is_fatal =
+        matches!(cause.0, Fault::StackOverflow | Fault::Unsupported(_)) || kernel.blocked >> (signal - 1) & 1 == 1;
     if handler <= IGNORE || is_fatal {
         return Err(cause);
     }
@@ -158,7 +159,12 @@ pub fn handle(linux: &Linux, cause: Located, machine: &mut Machine) -> Result<()
     // Those that were left by `longjmp` never returned.
     kernel.interrupted.retain(|earlier| earlier.stack_pointer > stack_pointer);
     let return_to = first_return + 16 * kernel.interrupted.len() as u64;
-    kernel.interrupted.push(Interrupted { state: core.snapshot(), stack_pointer, blocked: kernel.blocked, cause: cause.clone() });
+    kernel.interrupted.push(Interrupted {
+        state: core.snapshot(),
+        stack_pointer,
+        blocked: kernel.blocked,
+        cause: cause.clone(),
+    });
     let [no_defer, resets] = linux.sunos_or([0x20, 4], [0x4000_0000, 0x8000_0000]).map(|flag| flags & flag != 0);
     kernel.blocked |= mask | u64::from(!no_defer) << (signal - 1);
     if resets {
@@ -173,6 +179,7 @@ pub fn handle(linux: &Linux, cause: Located, machine: &mut Machine) -> Result<()
     };
     fields[8 + word..][..size].copy_from_slice(&bus.encode(detail, size));
     let call = crate::Call { site: cause.1, function: handler, return_address: return_to, stack_pointer: info - 128 };
-    let entered = bus.write(info, &fields).and_then(|()| core.processor_mut().interrupt(call, [signal.into(), info, 0], bus));
+    let entered =
+        bus.write(info, &fields).and_then(|()| core.processor_mut().interrupt(call, [signal.into(), info, 0], bus));
     entered.map(|()| bus.called(call)).map_err(|_| (Fault::StackOverflow, cause.1))
 }

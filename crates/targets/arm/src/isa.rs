@@ -53,7 +53,7 @@ impl Arm {
 
 pub static DISASSEMBLER: Disassembler = Disassembler { facts: &FACTS, decode: disassemble };
 
-fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
+pub(crate) fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
     let (mut inst, mut target) = (decode(u32::from_le_bytes(*bytes.first_chunk()?))?, 0);
     if let Operand::Symbol(anchor, distance) = &mut inst.operand {
         (target, *anchor, *distance) = ((address as u32).wrapping_add_signed(*distance), Anchor::pending(0), 0);

@@ -67,6 +67,7 @@ pub struct Facts {
     /// As Debian spells it, which also names the target's own folders.
     pub triple: &'static str,
     pub layout: DataLayout,
+    pub simulator: sim::Start,
     pub macros: &'static [(&'static str, &'static str)],
     /// Options, and the macros that each of them defines.
     extensions: &'static [(&'static str, &'static [&'static str])],
@@ -95,6 +96,7 @@ const X86_64: Facts = Facts {
     implied_options: &[],
     triple: "x86_64-linux-gnu",
     layout: DataLayout::LP64,
+    simulator: |_, _, _| Err("x86 has no simulator yet".into()),
     macros: &[
         ("__x86_64__", "1"),
         ("__x86_64", "1"),
@@ -155,6 +157,7 @@ const I386: Facts = Facts {
     name: "i386",
     implied_options: &[],
     triple: "i386-linux-gnu",
+    simulator: X86_64.simulator,
     layout: DataLayout {
         long_long: Scalar { size: 8, align: 4 },
         double: Scalar { size: 8, align: 4 },
@@ -184,6 +187,7 @@ const ARM: Facts = Facts {
     name: "arm",
     implied_options: &["-marm", "-mfloat-abi=hard", "-mfpu=vfpv3", "-mfpu=vfpv3-d16", "-mlittle-endian"],
     triple: "arm-linux-gnueabihf",
+    simulator: arm::simulate::START,
     layout: DataLayout {
         char_is_signed: false,
         wchar_is_signed: false,
@@ -211,6 +215,7 @@ const SPARC: Facts = Facts {
     name: "sparc",
     implied_options: &["-mcpu=v8", "-mv8", "-mfpu", "-mhard-float"],
     triple: "sparc-linux-gnu",
+    simulator: sparc::simulate::START,
     layout: DataLayout {
         big_endian: true,
         long_double: Scalar { size: 16, align: 8 },
@@ -234,6 +239,11 @@ impl Target {
     /// Whether programs for it run on this system, and so can use its libraries and be position-independent.
     pub fn is_native(self) -> bool {
         !self.facts().library_dirs.is_empty()
+    }
+
+    /// Whether this computer can run its programs without a simulator.
+    pub fn runs_here(self) -> bool {
+        cfg!(all(target_os = "linux", target_arch = "x86_64")) && matches!(self, Target::X86_64 | Target::I386)
     }
 
     /// What `-m32` or `-m64` makes of it, if anything.

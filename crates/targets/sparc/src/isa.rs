@@ -32,7 +32,7 @@ static FACTS: Facts = Facts {
 
 pub static DISASSEMBLER: Disassembler = Disassembler { facts: &FACTS, decode: disassemble };
 
-fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
+pub(crate) fn disassemble(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
     let (mut inst, mut target) = (decode(u32::from_be_bytes(*bytes.first_chunk()?))?, 0);
     if let ([Slot::Target(_)], Operand::Value(_, _, distance)) = (inst.op.row().slots, inst.operand) {
         target = (address as u32).wrapping_add_signed(distance);

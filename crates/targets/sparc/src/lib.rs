@@ -9,6 +9,7 @@ mod isa;
 pub mod machine;
 mod parse;
 pub mod print;
+pub mod simulate;
 pub mod table;
 
 pub use decode::decode;

@@ -28,3 +28,8 @@ pub fn execute(_image: &[u8], _name: &str, _arguments: &[OsString]) -> io::Error
 }
 
 pub fn prepare_heap() {}
+
+/// Ctrl-C keeps its usual effect.
+pub fn take_interrupt() -> bool {
+    false
+}

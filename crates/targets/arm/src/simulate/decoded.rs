@@ -82,8 +82,12 @@ impl Decoded {
         match inst.operand {
             Operand::None => {}
             Operand::Number(number) => self.number = number as u32,
-            Operand::Shifted(reg, shift, amount) => (self.index, self.shift, self.amount) = (reg.0 as u8, shift, amount),
-            Operand::ShiftedBy(reg, shift, by) => (self.index, self.shift, self.counter) = (reg.0 as u8, shift, by.0 as u8),
+            Operand::Shifted(reg, shift, amount) => {
+                (self.index, self.shift, self.amount) = (reg.0 as u8, shift, amount)
+            }
+            Operand::ShiftedBy(reg, shift, by) => {
+                (self.index, self.shift, self.counter) = (reg.0 as u8, shift, by.0 as u8)
+            }
             Operand::Symbol(_, distance) => self.number = self.address.wrapping_add_signed(distance),
             Operand::Field(lowest, width) => (self.amount, self.number) = (lowest, u32::MAX >> (32 - width)),
             Operand::List(list) => {

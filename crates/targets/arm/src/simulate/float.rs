@@ -18,7 +18,8 @@ pub const RULES: Rules = Rules {
 };
 
 const FLAG_PLACES: [u8; 5] = [0, 1, 2, 3, 4];
-const ROUNDINGS: [Round; 4] = [Round::NearestTiesToEven, Round::TowardPositive, Round::TowardNegative, Round::TowardZero];
+const ROUNDINGS: [Round; 4] =
+    [Round::NearestTiesToEven, Round::TowardPositive, Round::TowardNegative, Round::TowardZero];
 /// The comparison's flags, the rounding mode and the flag for a subnormal input.
 const KEPT_STATUS: u32 = 0xf0c0_0080;
 /// Default NaNs, flushing to zero, and short vectors.
@@ -140,14 +141,19 @@ impl Cpu {
             None => 0b0011,
         };
         let witness = sim::float::witness(own, other);
-        (self.float_status, self.float_witness) = (self.float_status << 4 >> 4 | flags << 28, (witness ^ witness >> 32) as u32);
+        (self.float_status, self.float_witness) =
+            (self.float_status << 4 >> 4 | flags << 28, (witness ^ witness >> 32) as u32);
     }
 
     /// A number beyond the integer's range gives the nearest in it, and a NaN gives 0.
     fn round(&mut self, format: Format, bits: u128, rounding: Round, is_signed: bool) -> u128 {
         let (least, most) = if is_signed { (i32::MIN.into(), i32::MAX.into()) } else { (0, u32::MAX.into()) };
         let bound = if bits & format.sign() == 0 { most } else { least };
-        self.unit.to_integer(format, bits, rounding, (least, most)).unwrap_or(if format.is_nan(bits) { 0 } else { bound }) as u128
+        self.unit.to_integer(format, bits, rounding, (least, most)).unwrap_or(if format.is_nan(bits) {
+            0
+        } else {
+            bound
+        }) as u128
     }
 
     /// This always rounds to nearest.

@@ -38,7 +38,9 @@ impl Cpu {
         match (inst.shift, amount) {
             (Shift::Ror, 0) if inst.counter == ZERO => (u32::from(self.carry()) << 31 | value >> 1, value & 1 == 1),
             (_, 0) => (value, self.carry()),
-            (Shift::Lsl, _) => ((u64::from(value) << amount.min(33)) as u32, u64::from(value) << amount.min(33) >> 32 & 1 == 1),
+            (Shift::Lsl, _) => {
+                ((u64::from(value) << amount.min(33)) as u32, u64::from(value) << amount.min(33) >> 32 & 1 == 1)
+            }
             (Shift::Lsr, _) => halves(u64::from(value) << 32 >> amount.min(33)),
             (Shift::Asr, _) => halves((i64::from(value as i32) << 32 >> amount.min(33)) as u64),
             (Shift::Ror, _) => (value.rotate_right(amount), value.rotate_right(amount) >> 31 == 1),
@@ -110,10 +112,22 @@ impl Cpu {
                 let carry = bus.condition(self.carry(), self.witness.into());
                 self.add(self.get(second) ^ left, self.operand(inst) ^ right, carry, flags)
             }
-            Op::Cmp => return Ok(_ = self.add(self.get(first), !self.operand(inst), true, true)),
-            Op::Cmn => return Ok(_ = self.add(self.get(first), self.operand(inst), false, true)),
-            Op::Tst => return Ok(_ = self.logic(inst, self.get(first) & self.operand(inst), true)),
-            Op::Teq => return Ok(_ = self.logic(inst, self.get(first) ^ self.operand(inst), true)),
+            Op::Cmp => {
+                self.add(self.get(first), !self.operand(inst), true, true);
+                return Ok(());
+            }
+            Op::Cmn => {
+                self.add(self.get(first), self.operand(inst), false, true);
+                return Ok(());
+            }
+            Op::Tst => {
+                self.logic(inst, self.get(first) & self.operand(inst), true);
+                return Ok(());
+            }
+            Op::Teq => {
+                self.logic(inst, self.get(first) ^ self.operand(inst), true);
+                return Ok(());
+            }
             Op::Movw => inst.number,
             Op::Movt => self.get(first) & 0xffff | inst.number << 16,
             Op::Sxtb => self.get(second).rotate_right(inst.number) as i8 as u32,
@@ -133,10 +147,19 @@ impl Cpu {
             Op::Push | Op::Stm | Op::Stmib | Op::Stmda | Op::Stmdb => return self.transfer_block(inst, false, bus),
             Op::Pop | Op::Ldm | Op::Ldmib | Op::Ldmda | Op::Ldmdb => return self.transfer_block(inst, true, bus),
 
-            Op::B => return Ok(self.pc = inst.number),
-            Op::Bl => return Ok(self.call(inst, inst.number, bus)),
-            Op::Blx => return Ok(self.call(inst, self.get(first), bus)),
-            Op::Bx => return Ok(self.jump(inst, self.get(first), bus)),
+            Op::B => {
+                self.pc = inst.number;
+                return Ok(());
+            }
+            Op::Bl => {
+                self.call(inst, inst.number, bus);
+                return Ok(());
+            }
+            Op::Blx => {
+                self.call(inst, self.get(first), bus);
+                return Ok(());
+            }
+            Op::Bx => self.get(first),
             _ => return self.carry_out_rare(inst, bus),
         };
         self.set(first, result);
@@ -243,7 +266,10 @@ impl Cpu {
             Op::Ldrexb | Op::Strexb => self.exclusive::<1>(inst, bus)?,
             Op::Ldrexh | Op::Strexh => self.exclusive::<2>(inst, bus)?,
             Op::Ldrexd | Op::Strexd => self.exclusive::<8>(inst, bus)?,
-            Op::Clrex => return Ok(self.exclusive = None),
+            Op::Clrex => {
+                self.exclusive = None;
+                return Ok(());
+            }
 
             Op::Svc => return Err(bus.call_system()),
             Op::Bkpt => return Err(bus.fail(Fault::Breakpoint)),
@@ -252,7 +278,10 @@ impl Cpu {
             Op::Nop | Op::Yield | Op::Wfe | Op::Wfi | Op::Sev | Op::Dsb | Op::Dmb | Op::Isb | Op::Pld => return Ok(()),
             // With the bits of user mode.
             Op::Mrs => self.apsr() | 0x10,
-            Op::Msr => return Ok((self.flags, self.has_saturated, self.witness) = ((d >> 28) as u8, d >> 27 & 1 == 1, 0)),
+            Op::Msr => {
+                (self.flags, self.has_saturated, self.witness) = ((d >> 28) as u8, d >> 27 & 1 == 1, 0);
+                return Ok(());
+            }
             Op::ReadThreadPointer => self.thread_pointer,
             _ => return self.carry_out_float(inst, bus),
         };

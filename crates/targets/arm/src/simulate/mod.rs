@@ -120,7 +120,9 @@ impl Processor for Cpu {
 
     fn registers(&self) -> Vec<Register> {
         let named = |reg, bits, group| Register::new(Named(reg).to_string(), bits, group);
-        let cores = (0..15).map(|n| named(r(n), 32, Group::General).numbered(n as usize).preserved((4..12).contains(&n)));
+        let cores = (0..15).map(|n| {
+            named(r(n), 32, Group::General).numbered(n as usize).preserved((4..12).contains(&n)).stack_pointer(n == 13)
+        });
         let flags = Register::new("apsr", 32, Group::Flags(&[(31, "N"), (30, "Z"), (29, "C"), (28, "V"), (27, "Q")]));
         let singles = (0..32).map(|n| named(single(n), 32, Group::Float).numbered(64 + n as usize));
         let doubles = (0..16).map(|n| named(double(n), 64, Group::Float).numbered(256 + n as usize).preserved(n >= 8));
@@ -143,7 +145,8 @@ impl Processor for Cpu {
         if self.r[7] == SET_TLS {
             self.thread_pointer = std::mem::take(&mut self.r[0]);
         } else {
-            self.r[0] = LINUX.call(self.r[7].into(), std::array::from_fn(|index| self.r[index].into()), bus, world)? as u32;
+            self.r[0] =
+                LINUX.call(self.r[7].into(), std::array::from_fn(|index| self.r[index].into()), bus, world)? as u32;
         }
         Ok(())
     }
@@ -160,11 +163,12 @@ impl Processor for Cpu {
 
     fn interrupt(&mut self, call: Call, arguments: [u64; 3], _: &mut Bus) -> Result<(), Trap> {
         self.r[..3].copy_from_slice(&arguments.map(|argument| argument as u32));
-        (self.pc, self.r[LR], self.r[SP]) = (call.function as u32, call.return_address as u32, call.stack_pointer as u32);
+        (self.pc, self.r[LR], self.r[SP]) =
+            (call.function as u32, call.return_address as u32, call.stack_pointer as u32);
         Ok(())
     }
 
-    fn thread_local(&self, offset: u64, _size: u64, alignment: u64) -> u64 {
-        u64::from(self.thread_pointer) + alignment.max(8) + offset
+    fn thread_data(&self, _size: u64, alignment: u64) -> Option<u64> {
+        u64::from(self.thread_pointer).checked_add(alignment.max(8))
     }
 }

@@ -18,7 +18,8 @@ pub const RULES: Rules = Rules {
 /// Of the flags for the last instruction, and of those that accrue.
 const CURRENT_PLACES: [u8; 5] = [4, 1, 3, 2, 0];
 const ACCRUED_PLACES: [u8; 5] = [9, 6, 8, 7, 5];
-const ROUNDINGS: [Round; 4] = [Round::NearestTiesToEven, Round::TowardZero, Round::TowardPositive, Round::TowardNegative];
+const ROUNDINGS: [Round; 4] =
+    [Round::NearestTiesToEven, Round::TowardZero, Round::TowardPositive, Round::TowardNegative];
 /// The rounding mode, the comparison's result and the current flags.
 const KEPT_STATUS: u32 = 0xc000_0c1f;
 const TRAP_ENABLES: u32 = 0x0f80_0000;
@@ -65,7 +66,11 @@ impl Cpu {
             Op::FloatBranch => self.branch(inst, (self.float_status >> 10) as u8 & 3, self.float_witness, bus),
             Op::Fmovs | Op::Fnegs | Op::Fabss => {
                 let sign = Format::Single.sign();
-                let result = if inst.op == Op::Fabss { single & !sign } else { single ^ (sign * u128::from(inst.op == Op::Fnegs)) };
+                let result = if inst.op == Op::Fabss {
+                    single & !sign
+                } else {
+                    single ^ (sign * u128::from(inst.op == Op::Fnegs))
+                };
                 self.set_float(rd, Format::Single, result);
                 self.float_status &= !0x1f;
             }
@@ -103,12 +108,13 @@ impl Cpu {
             }
             Op::Fstod | Op::Fstoq | Op::Fdtos | Op::Fdtoq | Op::Fqtos | Op::Fqtod => unit.convert(from, to, second),
             Op::Fcmps | Op::Fcmpd | Op::Fcmpq | Op::Fcmpes | Op::Fcmped | Op::Fcmpeq => {
-                let code = match unit.compare(from, first, second, matches!(inst.op, Op::Fcmpes | Op::Fcmped | Op::Fcmpeq)) {
-                    Some(Ordering::Equal) => 0,
-                    Some(Ordering::Less) => 1,
-                    Some(Ordering::Greater) => 2,
-                    None => 3,
-                };
+                let code =
+                    match unit.compare(from, first, second, matches!(inst.op, Op::Fcmpes | Op::Fcmped | Op::Fcmpeq)) {
+                        Some(Ordering::Equal) => 0,
+                        Some(Ordering::Less) => 1,
+                        Some(Ordering::Greater) => 2,
+                        None => 3,
+                    };
                 self.float_status = self.float_status & !0xc00 | code << 10;
                 self.float_witness = sim::float::witness(first, second);
                 return;

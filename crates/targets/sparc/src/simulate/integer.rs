@@ -103,13 +103,21 @@ impl Cpu {
             Op::Stb => return bus.store(sum.into(), [self.get(inst.rd) as u8]),
             Op::Sth => return bus.store_aligned(sum.into(), (self.get(inst.rd) as u16).to_be_bytes()),
 
-            Op::Branch => return Ok(self.branch(inst, self.flags, self.witness.into(), bus)),
-            Op::Call => return Ok(self.call(address, inst.number)),
+            Op::Branch => {
+                self.branch(inst, self.flags, self.witness.into(), bus);
+                return Ok(());
+            }
+            Op::Call => {
+                self.call(address, inst.number);
+                return Ok(());
+            }
             Op::Jmpl => {
                 bus.require_alignment(sum.into(), 4, Purpose::Fetch)?;
                 match (usize::from(inst.rd), usize::from(inst.rs1)) {
                     (O7, _) => self.call(address, sum),
-                    (0, O7 | I7) if matches!(inst.number, 8 | 12) => (self.npc, self.delayed) = (sum, Delayed::Return(first.wrapping_add(8))),
+                    (0, O7 | I7) if matches!(inst.number, 8 | 12) => {
+                        (self.npc, self.delayed) = (sum, Delayed::Return(first.wrapping_add(8)))
+                    }
                     _ => (self.npc, self.delayed) = (sum, Delayed::Jump),
                 }
                 address
@@ -143,14 +151,20 @@ impl Cpu {
                 result
             }
             Op::Rdy => self.y,
-            Op::Wry => return Ok(self.y = first ^ second),
+            Op::Wry => {
+                self.y = first ^ second;
+                return Ok(());
+            }
 
             Op::Ldd => {
                 let pair = u64::from_be_bytes(bus.load_aligned(address)?);
                 self.r[rd + 1] = pair as u32;
                 (pair >> 32) as u32
             }
-            Op::Std => return bus.store_aligned(address, (u64::from(self.r[rd]) << 32 | u64::from(self.r[rd + 1])).to_be_bytes()),
+            Op::Std => {
+                return bus
+                    .store_aligned(address, (u64::from(self.r[rd]) << 32 | u64::from(self.r[rd + 1])).to_be_bytes());
+            }
             Op::Ldstub => {
                 let [old] = bus.load(address)?;
                 bus.store(address, [0xff]).map(|()| old.into())?
@@ -161,7 +175,10 @@ impl Cpu {
             }
             Op::Stbar | Op::Flush => return Ok(()),
 
-            Op::Trap if inst.passes == u16::MAX || bus.condition(inst.passes >> self.flags & 1 == 1, self.witness.into()) => {
+            Op::Trap
+                if inst.passes == u16::MAX
+                    || bus.condition(inst.passes >> self.flags & 1 == 1, self.witness.into()) =>
+            {
                 self.trap_number = address as u32 & 0x7f;
                 return Err(bus.call_system());
             }
@@ -191,6 +208,10 @@ impl Cpu {
             let clamped = exact.clamp(i32::MIN.into(), i32::MAX.into());
             (clamped as u32, clamped != exact)
         };
-        if matches!(op, Op::Udivcc | Op::Sdivcc) { self.flagged(quotient, u8::from(overflows) * OVERFLOW) } else { quotient }
+        if matches!(op, Op::Udivcc | Op::Sdivcc) {
+            self.flagged(quotient, u8::from(overflows) * OVERFLOW)
+        } else {
+            quotient
+        }
     }
 }

@@ -151,7 +151,9 @@ impl Cpu {
         let (function, stack_pointer) = (self.pc.into(), self.r[SP].into());
         match delayed {
             // The slot may add to `%o7`, to return past a branch.
-            Delayed::Call(site) if self.r[O7].abs_diff(site) < 1 << 12 && self.windows.depth == self.windows.depth_at_call => {
+            Delayed::Call(site)
+                if self.r[O7].abs_diff(site) < 1 << 12 && self.windows.depth == self.windows.depth_at_call =>
+            {
                 let return_address = self.r[O7].wrapping_add(8).into();
                 bus.called(Call { site: site.into(), function, return_address, stack_pointer });
             }
@@ -224,7 +226,7 @@ impl Processor for Cpu {
         let numbered = (0..64).map(|number| {
             let group = if number < 32 { Group::General } else { Group::Float };
             let register = Register::new(Named(Reg(number)).to_string(), 32, group).numbered(number as usize);
-            register.preserved((16..32).contains(&number))
+            register.preserved((16..32).contains(&number)).stack_pointer(number as usize == SP)
         });
         let flags = Register::new("%icc", 4, Group::Flags(&[(3, "N"), (2, "Z"), (1, "V"), (0, "C")]));
         numbered.chain([flags]).chain(["%y", "%fsr"].map(|name| Register::new(name, 32, Group::Special))).collect()
@@ -246,9 +248,11 @@ impl Processor for Cpu {
             2 => return Err(bus.fail(Fault::DivisionByZero)),
             3 => self.flush_windows(bus)?,
             0x10 => {
-                let result = LINUX.call(self.r[1].into(), std::array::from_fn(|index| self.r[O0 + index].into()), bus, world)?;
+                let result =
+                    LINUX.call(self.r[1].into(), std::array::from_fn(|index| self.r[O0 + index].into()), bus, world)?;
                 // The carry marks an error number.
-                (self.r[O0], self.flags, self.witness) = (result.unsigned_abs() as u32, self.flags & !1 | u8::from(result < 0), 0);
+                (self.r[O0], self.flags, self.witness) =
+                    (result.unsigned_abs() as u32, self.flags & !1 | u8::from(result < 0), 0);
             }
             0x20 => self.r[1] = self.flags.into(),
             0x21 => (self.flags, self.witness) = (self.r[1] as u8 & 15, 0),
@@ -277,13 +281,18 @@ impl Processor for Cpu {
         Ok(())
     }
 
-    fn thread_local(&self, offset: u64, size: u64, alignment: u64) -> u64 {
-        u64::from(self.r[7]).wrapping_sub(size.next_multiple_of(alignment)).wrapping_add(offset)
+    fn thread_data(&self, size: u64, alignment: u64) -> Option<u64> {
+        u64::from(self.r[7]).checked_sub(size.checked_next_multiple_of(alignment)?)
     }
 
     fn counters(&self) -> Vec<(&'static str, u64)> {
         let Windows { overflows, underflows, .. } = self.windows;
-        vec![("nops", self.nops), ("load stalls", self.load_stalls), ("window overflows", overflows), ("window underflows", underflows)]
+        vec![
+            ("nops", self.nops),
+            ("load stalls", self.load_stalls),
+            ("window overflows", overflows),
+            ("window underflows", underflows),
+        ]
     }
 
     fn delayed_target(&self) -> Option<u64> {

@@ -41,7 +41,9 @@ impl Cpu {
         while self.windows.older > 0 {
             self.spill(bus)?;
         }
-        (0..16).try_for_each(|index| bus.store_aligned(self.r[SP].wrapping_add(4 * index).into(), self.r[16 + index as usize].to_be_bytes()))
+        (0..16).try_for_each(|index| {
+            bus.store_aligned(self.r[SP].wrapping_add(4 * index).into(), self.r[16 + index as usize].to_be_bytes())
+        })
     }
 
     #[inline]
@@ -80,7 +82,8 @@ impl Cpu {
     pub(super) fn show_windows(&self) -> sim::Windows {
         let Windows { ring, current, older, .. } = &self.windows;
         let groups = (1..=*older).flat_map(|age| ring[(current + age) % COUNT].as_chunks::<8>().0);
-        let groups: Vec<_> = self.r[8..32].as_chunks::<8>().0.iter().chain(groups).map(|group| group.map(u64::from)).collect();
+        let groups: Vec<_> =
+            self.r[8..32].as_chunks::<8>().0.iter().chain(groups).map(|group| group.map(u64::from)).collect();
         let resident = groups.array_windows().step_by(2).copied().collect();
         sim::Windows { count: COUNT, current: *current, resident }
     }
