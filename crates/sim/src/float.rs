@@ -74,8 +74,8 @@ impl Format {
         bits & (self.sign() - 1) == 0
     }
 
-    pub fn is_subnormal(self, bits: u128) -> bool {
-        with_type!(self, F => F::from_bits(bits).is_denormal())
+    pub const fn is_subnormal(self, bits: u128) -> bool {
+        !self.is_zero(bits) && bits & self.infinity() == 0
     }
 
     /// The power of two at or below a finite number's magnitude.

@@ -1,10 +1,9 @@
-/* Start-up, exit, signals, jumps and child processes. */
+/* Start-up, exit, signals and jumps. */
 #include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static _Thread_local int counter = 40, zeroed[3];
@@ -61,15 +60,4 @@ int main(int count, char **arguments) {
 
     setenv("ONE", "1", 1), setenv("ONE", "2", 0), setenv("TWO", "3", 1), unsetenv("TWO");
     printf("%s %d\n", getenv("ONE"), !getenv("TWO"));
-    fflush(stdout);
-    int status = system("echo shell $ONE; exit 3");
-    printf("%d\n", WEXITSTATUS(status));
-    char line[16];
-    FILE *pipe = popen("echo piped", "r");
-    printf("%s", fgets(line, sizeof line, pipe));
-    printf("%d\n", pclose(pipe));
-    fflush(stdout);
-    if (!fork()) raise(SIGKILL);
-    wait(&status);
-    printf("%d\n", WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }

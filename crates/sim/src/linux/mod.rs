@@ -54,6 +54,7 @@ pub struct Linux {
     pub directory_flag: u64,
     /// A 64-bit argument starts in an even register.
     pub aligns_pairs: bool,
+    pub misalignment_signal: u8,
 }
 
 impl Linux {

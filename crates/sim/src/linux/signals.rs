@@ -58,7 +58,7 @@ impl Linux {
     pub(crate) fn signal_for(&self, fault: &Fault) -> u8 {
         match fault {
             Fault::Unmapped { .. } | Fault::Protected { .. } | Fault::StackOverflow | Fault::Other(_) => 11,
-            Fault::Misaligned { .. } => self.sunos_or(10, 7),
+            Fault::Misaligned { .. } => self.misalignment_signal,
             Fault::DivisionByZero | Fault::Overflow => 8,
             Fault::Illegal | Fault::Privileged | Fault::Unsupported(_) => 4,
             Fault::Breakpoint => 5,

@@ -23,7 +23,8 @@ fn pieces(object: &Object) -> Vec<Vec<u8>> {
 }
 
 impl<T: Isa> Judge<T> {
-    fn encoded(&self, project: &Project, samples: &[T::Inst]) -> Vec<Vec<u8>> {
+    /// The bytes of each sample.
+    pub fn encoded(&self, project: &Project, samples: &[T::Inst]) -> Vec<Vec<u8>> {
         let (mut globals, mut batch, mut encoder) = (Globals::default(), Batch::default(), Encoder::default());
         for (index, &inst) in samples.iter().enumerate() {
             let symbol = globals.symbols.add(format_args!("sample{index}"), SymbolInfo::default());

@@ -96,7 +96,7 @@ const X86_64: Facts = Facts {
     implied_options: &[],
     triple: "x86_64-linux-gnu",
     layout: DataLayout::LP64,
-    simulator: |_, _, _| Err("x86 has no simulator yet".into()),
+    simulator: x86::simulate::START_64,
     macros: &[
         ("__x86_64__", "1"),
         ("__x86_64", "1"),
@@ -157,7 +157,7 @@ const I386: Facts = Facts {
     name: "i386",
     implied_options: &[],
     triple: "i386-linux-gnu",
-    simulator: X86_64.simulator,
+    simulator: x86::simulate::START_32,
     layout: DataLayout {
         long_long: Scalar { size: 8, align: 4 },
         double: Scalar { size: 8, align: 4 },

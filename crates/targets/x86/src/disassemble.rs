@@ -21,7 +21,12 @@ impl FormatterOutput for WithoutTarget<'_> {
     }
 }
 
-fn disassemble<const BITS: u32>(bytes: &[u8], address: u64, name: AddressNamer, out: &mut String) -> Option<usize> {
+pub(crate) fn disassemble<const BITS: u32>(
+    bytes: &[u8],
+    address: u64,
+    name: AddressNamer,
+    out: &mut String,
+) -> Option<usize> {
     let inst =
         Some(Decoder::with_ip(BITS, bytes, address, DecoderOptions::NONE).decode()).filter(|it| !it.is_invalid())?;
     let mut formatter = GasFormatter::new();

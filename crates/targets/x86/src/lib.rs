@@ -11,6 +11,7 @@ pub mod machine;
 mod parse;
 mod print;
 mod relax;
+pub mod simulate;
 pub mod spelling;
 pub mod table;
 

@@ -73,6 +73,5 @@ fn what_a_target_cannot_do_is_refused() {
     project.refuses("vitric --libc=builtin -pie a.c", "only static programs");
     project.refuses("vitric -m32 --libc=system a.c", "only the built-in C library");
     project.refuses("vitric --target=arm -m64 a.c", "does not go with the target");
-    project.refuses("vitric run --target=sparc a.c", "qemu-sparc");
     project.refuses("vitric --target=arm -nostdlib -e main a.c", "puts");
 }

@@ -28,6 +28,7 @@ static LINUX: Linux = Linux {
     follows_sunos: false,
     directory_flag: 0x4000,
     aligns_pairs: true,
+    misalignment_signal: 7,
 };
 
 static FACTS: Facts = Facts {

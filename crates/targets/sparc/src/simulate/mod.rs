@@ -28,6 +28,7 @@ static LINUX: Linux = Linux {
     follows_sunos: true,
     directory_flag: 0x1_0000,
     aligns_pairs: false,
+    misalignment_signal: 10,
 };
 
 static FACTS: Facts = Facts {

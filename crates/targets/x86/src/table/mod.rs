@@ -6,7 +6,7 @@ mod families;
 pub(crate) mod form;
 mod instructions;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use asm::Role;
 

@@ -57,7 +57,7 @@ fn with_each(inst: Inst, position: usize, kind: Kind, mode: Mode) -> Vec<Inst> {
     if kind == Kind::ABSENT { vec![inst] } else { all }
 }
 
-fn samples_of(op: Op, form: &Form, mode: Mode) -> Vec<Inst> {
+pub(crate) fn samples_of(op: Op, form: &Form, mode: Mode) -> Vec<Inst> {
     let sizes = Size::ALL.into_iter().filter(|&size| form.takes(size, mode));
     let sizes = sizes.rev().take(if form.sizing == Sizing::Fixed { 1 } else { 6 });
     let conditions = &Cond::ALL[..if form.shape.is_conditional { 16 } else { 1 }];
