@@ -95,7 +95,7 @@ impl<T: Isa> Judge<T> {
         settle: impl Fn(&S, [&mut [u8]; 2]),
     ) {
         // After the last case, the machine is loaded from one record more.
-let size = rig.record_size * (cases.len() + 1);
+        let size = rig.record_size * (cases.len() + 1);
         let mut text = format!("{}\nrecords_size = {size}\n{}\n", self.isa.syntax_directive(), rig.frame);
         cases.iter().for_each(|case| _ = writeln!(text, "{}\n{}\n{}", rig.around[0], case.text, rig.around[1]));
         _ = writeln!(text, "call_finish\n.bss\n.balign 64\nrecords: .skip {size}");

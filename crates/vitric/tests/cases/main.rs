@@ -1,7 +1,8 @@
 //! Each C file under the repository's `tests/` is a test. A first line `// flags: ...` adds options.
 //!
 //! - `run/**/NAME.c` must exit with 0 and print `NAME.expected`, at every level and by way of GNU as, with the
-//!   system's C library and on each target with ours. `NAME.TARGET.expected` overrides for one target, and a line
+//!   system's C library and on each target with ours. There it must do the same in our simulator, and pass
+//!   `--check`. `NAME.TARGET.expected` overrides for one target, and a line
 //!   `// needs: CAPABILITY` leaves out the targets that lack it.
 //! - `diagnostics/**/NAME.c` must give exactly the diagnostics that its comments name: `// error: text` or
 //!   `// warning: text` on the line concerned. Under `constraints/`, gcc must refuse those lines too.
@@ -20,8 +21,13 @@ use regex_lite::Regex;
 use support::{Target, VITRIC, command, outcome, repository, targets, tokens};
 
 /// What a case may need, and the targets that have it with the built-in library. The system's has them all.
-const CAPABILITIES: [(&str, &[&str]); 4] =
-    [("128-bit integers", &["x86_64"]), ("x86-64 assembly", &["x86_64"]), ("threads", &[]), ("complex functions", &[])];
+const CAPABILITIES: [(&str, &[&str]); 5] = [
+    ("processes", &["x86_64", "i386", "arm", "sparc"]),
+    ("128-bit integers", &["x86_64"]),
+    ("x86-64 assembly", &["x86_64"]),
+    ("threads", &[]),
+    ("complex functions", &[]),
+];
 
 #[derive(Clone)]
 struct Case {
@@ -105,13 +111,17 @@ impl Case {
         self.target.iter().flat_map(|target| ["--libc=builtin", "--target", target.name]).collect()
     }
 
-    fn assert_prints_expected(&self, program: &Path) {
+    fn expected_output(&self) -> String {
         let own = self.target.as_ref().map(|target| self.path.with_extension(format!("{}.expected", target.name)));
         let expected =
             fs::read(own.filter(|own| own.exists()).unwrap_or(self.path.with_extension("expected"))).unwrap();
+        String::from_utf8_lossy(&expected).into()
+    }
+
+    fn assert_prints_expected(&self, program: &Path) {
         let runner = self.target.as_ref().map_or("env", |target| target.runner);
         let printed = outcome(command(runner, program.parent().unwrap()).arg(program)).success();
-        assert_eq!(printed, String::from_utf8_lossy(&expected));
+        assert_eq!(printed, self.expected_output());
     }
 
     fn runs(&self, level: &str) {
@@ -120,6 +130,16 @@ impl Case {
         let mut compile = self.compile(VITRIC, &self.target_options());
         outcome(compile.args([level, "-fchecking", "-lm", "-o"]).arg(&program)).success();
         self.assert_prints_expected(&program);
+        if self.target.is_some() && !self.source.contains("// needs: processes") {
+            self.assert_is_simulated_alike(&program, "--sim");
+            self.assert_is_simulated_alike(&program, "--check");
+        }
+    }
+
+    /// Leaks are listed, but are no failure.
+    fn assert_is_simulated_alike(&self, program: &Path, option: &str) {
+        let printed = outcome(command(VITRIC, program.parent().unwrap()).args(["run", option]).arg(program)).success();
+        assert_eq!(printed, self.expected_output(), "with {option}");
     }
 
     fn runs_by_way_of_gnu_as(&self, _: &str) {
