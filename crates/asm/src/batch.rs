@@ -7,6 +7,7 @@ use std::mem;
 use std::ops::Range;
 
 use base::Symbol;
+use base::debug::{Mark, Notes};
 use link::elf::RelocationType;
 
 use crate::code::{Position, Reference};
@@ -22,6 +23,8 @@ pub struct Batch<I> {
     /// The targets of jump tables, as offsets in their functions.
     pub(crate) targets: Vec<u32>,
     pub(crate) frames: Vec<u8>,
+    /// For debug data: one for each function, or none.
+    pub(crate) notes: Vec<Notes>,
     /// Functions with inline assembly, which needs names.
     pub(crate) typed: Vec<Listing<I>>,
 }
@@ -60,8 +63,8 @@ pub(crate) enum Local {
 
 impl<I> Default for Batch<I> {
     fn default() -> Self {
-        let (code, functions, fields, locals, targets, frames, typed) = Default::default();
-        Batch { code, functions, fields, locals, targets, frames, typed }
+        let (code, functions, fields, locals, targets, frames, notes, typed) = Default::default();
+        Batch { code, functions, fields, locals, targets, frames, notes, typed }
     }
 }
 
@@ -85,6 +88,8 @@ pub struct Encoder {
     labels: Vec<LabelPlace>,
     symbols: Vec<(Position, Symbol)>,
     rules: Vec<(Position, Cfi)>,
+    /// Where each of the listing's marks is, and then its end.
+    marks: Vec<Position>,
 }
 
 impl Encoder {
@@ -123,6 +128,9 @@ impl Encoder {
             push_advance(&mut batch.frames, address - mem::replace(&mut reached, address), facts);
             push_rule(&mut batch.frames, rule, facts);
         }
+        if !listing.notes.marks.is_empty() {
+            batch.notes.push(placed_notes(&listing.notes, &self.marks, &self.code, 0));
+        }
         batch.functions.push(Function {
             symbol: listing.symbol,
             align_log2,
@@ -135,27 +143,37 @@ impl Encoder {
 
     /// Returns the alignment that the function needs.
     fn encode_items<T: Isa>(&mut self, isa: &T, listing: &Listing<T::Inst>) -> u8 {
-        let code = &mut self.code;
-        code.clear();
+        self.code.clear();
+        self.marks.clear();
         self.symbols.clear();
         self.rules.clear();
         self.labels.clear();
         self.labels.resize(listing.label_count as usize, LabelPlace::Unset);
         let mut align_log2 = listing.align_log2;
-        for item in &listing.items {
+        let mut start = 0;
+        for end in listing.notes.marks.iter().map(|mark| mark.at as usize).chain([listing.items.len()]) {
+            self.encode_run(isa, &listing.items[mem::replace(&mut start, end)..end], &mut align_log2);
+            self.marks.push(self.code.position());
+        }
+        align_log2
+    }
+
+    #[inline(always)]
+    fn encode_run<T: Isa>(&mut self, isa: &T, items: &[Item<T::Inst>], align_log2: &mut u8) {
+        let code = &mut self.code;
+        for item in items {
             match *item {
                 Item::Inst(ref inst, _) => isa.encode(inst, code),
                 Item::Label(label) => self.labels[label.as_u32() as usize] = LabelPlace::Code(code.position()),
                 Item::Symbol(symbol) => self.symbols.push((code.position(), symbol)),
                 Item::Align { log2, max_skip } => {
-                    align_log2 = align_log2.max(log2);
+                    *align_log2 = log2.max(*align_log2);
                     code.align(log2, max_skip.into(), None);
                 }
                 Item::Cfi(rule) => self.rules.push((code.position(), rule)),
                 Item::Inline(..) => unreachable!("such a listing is kept typed"),
             }
         }
-        align_log2
     }
 
     fn offset_of(&self, label: Label) -> u32 {
@@ -190,6 +208,13 @@ impl Encoder {
         locals.push(Local::Place(self.offset_of(label), None));
         (locals.len() - 1 - first) as u32
     }
+}
+
+/// The notes with their marks at `positions`, as offsets from the address `start` of relaxed code.
+pub(crate) fn placed_notes(notes: &Notes, positions: &[Position], code: &Code, start: u64) -> Notes {
+    let place = |(mark, &position): (&Mark, &Position)| Mark { at: (code.address(position) - start) as u32, ..*mark };
+    let marks = notes.marks.iter().zip(positions).map(place).collect();
+    Notes { marks, inlining: notes.inlining.clone(), slots: notes.slots.clone() }
 }
 
 #[inline]

@@ -58,6 +58,11 @@ pub trait Isa: Copy + Send + Sync {
 
     /// The relocation for `size` bytes of data whose symbol has one of [`Facts::modifiers`].
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType>;
+
+    /// The directive for a thread-local variable's offset in its module's block, in a word that may be misaligned.
+    fn thread_offset(&self, name: &str) -> String {
+        format!(".{}byte\t{name}", self.facts().machine.word_size)
+    }
 }
 
 /// Reads one machine's code back as text.

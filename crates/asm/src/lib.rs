@@ -11,6 +11,7 @@ mod batch;
 mod builder;
 mod code;
 pub mod explain;
+mod debug;
 mod frame;
 mod isa;
 mod leb;
@@ -23,6 +24,7 @@ mod unit;
 
 pub use batch::{Batch, Encoder};
 pub use code::Code;
+pub use debug::Debugging;
 pub use isa::{AddressNamer, Branch, BranchForm, Disassembler, Facts, FrameFacts, Isa};
 pub use listing::{Anchor, AnchorKind, Cfi, Constant, Item, JumpTable, Label, Listing, Piece, Reg, Role};
 pub use names::{NameIndex, register_number};

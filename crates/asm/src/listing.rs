@@ -1,5 +1,6 @@
 //! One function as typed instructions: what the code generator hands to the encoder or the printer.
 
+use base::debug::Notes;
 use base::{Span, Symbol, define_id};
 
 define_id!(
@@ -185,6 +186,8 @@ pub struct Listing<I> {
     pub jump_tables: Vec<JumpTable>,
     /// In the syntax that the unit is printed in.
     pub inline: Vec<Vec<Piece>>,
+    /// Without marks unless debug data is wanted.
+    pub notes: Notes,
 }
 
 impl<I> Default for Listing<I> {
@@ -198,6 +201,7 @@ impl<I> Default for Listing<I> {
             constants: Vec::new(),
             jump_tables: Vec::new(),
             inline: Vec::new(),
+notes: Notes::default(),
         }
     }
 }

@@ -14,6 +14,7 @@ use link::{Object, elf};
 
 use crate::batch::{Function, Local};
 use crate::builder::Builder;
+use crate::debug::{self, Stretch};
 use crate::frame::{Common, Frame};
 use crate::placement::{Home, Placement};
 use crate::text::Assembler;
@@ -35,13 +36,19 @@ pub fn build<T: Isa>(
     let differences = unit.place_all_data();
     unit.place_initializers();
     unit.forward_weak_references(batches.iter().flat_map(|batch| &batch.typed).map(|listing| listing.symbol));
+    let mut noted = Vec::new();
     if !globals.assembly.is_empty() || batches.iter().any(|batch| !batch.typed.is_empty()) {
         let mut assembler = Assembler::new(isa, &mut unit.builder, host);
         globals.assembly.iter().for_each(|(span, text)| assembler.file_scope(*span, text));
         for listing in batches.iter().flat_map(|batch| &batch.typed) {
             assembler.listing(listing, &globals.symbols, options);
         }
-        assembler.finish()?;
+        noted = assembler.finish()?;
+    }
+    if let Some(debugging) = host.debugging() {
+        let encoded = batches.iter().flat_map(|batch| batch.functions.iter().zip(&batch.notes));
+        noted.extend(encoded.filter_map(|(function, notes)| Stretch::placed(&unit.builder, function.symbol, notes)));
+        debug::add_to_object(&mut unit.builder, &debugging, Some(globals), noted);
     }
     let finished = unit.place_aliases().and_then(|()| {
         unit.relocate_code(&batches)

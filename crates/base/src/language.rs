@@ -32,6 +32,7 @@ pub struct Language {
     pub visibility: crate::symbol::Visibility,
     /// The digit of `-O`.
     pub optimization: u8,
+    pub debug: crate::DebugLevel,
 }
 
 impl Default for Language {
@@ -48,6 +49,7 @@ impl Default for Language {
             short_enums: false,
             visibility: crate::symbol::Visibility::Default,
             optimization: 0,
+ debug: crate::DebugLevel::None,
         }
     }
 }

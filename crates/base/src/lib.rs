@@ -1,6 +1,7 @@
 //! Source files, names, symbols, diagnostics and data layout facts.
 
 mod context;
+pub mod debug;
 pub mod diagnostic;
 mod language;
 pub mod layout;
@@ -13,6 +14,7 @@ mod timing;
 pub mod warning;
 
 pub use context::Context;
+pub use debug::DebugLevel;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use language::{Language, Standard};
 pub use layout::DataLayout;

@@ -7,4 +7,7 @@ pub struct Span(pub u32);
 impl Span {
     /// For things that the compiler made up.
     pub const NONE: Span = Span(0);
+
+    /// Spans from here on are explained by a function's [`Inlining`](crate::debug::Inlining).
+    pub(crate) const FIRST_INLINED: u32 = 3 << 30;
 }

@@ -174,4 +174,6 @@ pub struct Globals {
     pub initializers: Vec<Initializer>,
     /// The text of each file-scope `asm`.
     pub assembly: Vec<(Span, String)>,
+    /// Empty without full debug data.
+    pub description: crate::debug::Description,
 }

@@ -84,10 +84,11 @@ impl Slots {
         (self.needs_frame_pointer, self.homes_arguments) = (needs_frame_pointer, false);
     }
 
+    /// One that needs more alignment than the stack has was given extra room by legalising.
     #[inline]
-    pub fn variable(&mut self, slot: ir::Slot, data: &ir::SlotData) -> FrameSlot {
+    pub fn variable<T: Target>(&mut self, slot: ir::Slot, data: &ir::SlotData) -> FrameSlot {
         let slot = FrameSlot::from_u32(slot.as_u32());
-        self.places[slot] = Place::Local { size: data.size, align: data.align };
+        self.places[slot] = Place::Local { size: data.size, align: data.align.min(T::CONVENTION.stack_align) };
         slot
     }
 
@@ -103,6 +104,12 @@ impl Slots {
     /// Makes `slot` another name for the place of `other`.
     pub fn share(&mut self, slot: FrameSlot, other: FrameSlot) {
         self.places[slot] = self.places[other];
+    }
+
+    /// From the canonical frame address, once the frame is laid out.
+    pub fn offset(&self, slot: FrameSlot) -> i32 {
+        let Place::Fixed(offset) = self.places[slot] else { unreachable!("a slot that is kept has been placed") };
+        offset
     }
 
     pub fn stack_top(&mut self) -> FrameSlot {

@@ -9,6 +9,7 @@ mod frame;
 mod layout;
 mod legalise;
 mod machine;
+mod notes;
 mod select;
 mod target;
 
@@ -50,6 +51,10 @@ pub struct Options {
     pub features: u32,
     /// Verify the IR and the register allocation, and panic on a fault.
     pub check: bool,
+    /// Note the listing's spans for debug data.
+    pub notes_spans: bool,
+    /// Keep every slot, and note where it lies.
+    pub notes_slots: bool,
 }
 
 /// What is known about the shape of the function being compiled. Without optimisation, only `cfg`.
@@ -115,8 +120,20 @@ impl<T: Target> Generator<T> {
             self.local.run(machine, flow);
             layout::as_written(machine, function, flow, order);
         }
+        if options.notes_slots {
+            notes::keep_slots::<T>(function, &mut machine.slots);
+        }
+        if options.notes_spans && function.end != base::Span::NONE {
+            notes::leave_at_brace(function, order, machine);
+        }
         emit::run::<T>(machine, function, order, options, listing);
         T::finish(listing, options);
+        if options.notes_spans {
+            notes::mark_spans(function, listing);
+        }
+        if options.notes_slots {
+            notes::place_slots::<T>(function, &machine.slots, listing);
+        }
         listing
     }
 }

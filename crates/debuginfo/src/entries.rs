@@ -25,6 +25,7 @@ enum Parent {
 struct UnitReader<'a, 'data> {
     unit: UnitRef<'a, Reader<'data>>,
     lines: &'a Lines,
+    lowest_address: u64,
     program: &'a mut Program,
     /// By offset in the section.
     types: &'a mut FxHashMap<usize, TypeId>,
@@ -32,12 +33,12 @@ struct UnitReader<'a, 'data> {
     dimension: Option<TypeId>,
 }
 
-pub(crate) fn read(dwarf: &gimli::Dwarf<Reader>, lines: &Lines) -> Program {
+pub(crate) fn read(dwarf: &gimli::Dwarf<Reader>, lines: &Lines, lowest_address: u64) -> Program {
     let mut program =
         Program { types: Types(vec![Type::Void]), functions: Vec::new(), ranges: Vec::new(), globals: Vec::new() };
     let mut types = FxHashMap::default();
     for unit in crate::units(dwarf) {
-        UnitReader { unit: unit.unit_ref(dwarf), lines, program: &mut program, types: &mut types, dimension: None }
+        UnitReader { unit: unit.unit_ref(dwarf), lines, lowest_address, program: &mut program, types: &mut types, dimension: None }
             .read();
     }
     program.ranges.sort_by_key(|(range, _)| range.start);
@@ -159,7 +160,7 @@ impl<'data> UnitReader<'_, 'data> {
 
     fn function(&mut self, entry: &Entry<'data>) -> Option<Parent> {
         let ranges = self.ranges(entry);
-        let (index, first) = (self.program.functions.len(), ranges.first()?.clone());
+        let (index, first) = (self.program.functions.len(), ranges.first().filter(|first| first.start >= self.lowest_address)?.clone());
         let function = Function {
             name: self.name(entry)?,
             entry: first.start,

@@ -123,7 +123,7 @@ impl DebugInfo {
     }
 
     pub fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| Lines::read(&self.dwarf()))
+        self.lines.get_or_init(|| Lines::read(&self.dwarf(), self.lowest_address()))
     }
 
     pub fn types(&self) -> &Types {
@@ -142,7 +142,12 @@ impl DebugInfo {
     }
 
     fn program(&self) -> &scopes::Program {
-        self.program.get_or_init(|| entries::read(&self.dwarf(), self.lines()))
+        self.program.get_or_init(|| entries::read(&self.dwarf(), self.lines(), self.lowest_address()))
+    }
+
+    /// A linker gives the address 0 to the code that it drops, so what is there counts only if a symbol is too.
+    fn lowest_address(&self) -> u64 {
+        self.symbols.first().map_or(0, |symbol| symbol.address.min(1))
     }
 
     fn endian(&self) -> RunTimeEndian {

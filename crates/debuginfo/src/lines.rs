@@ -41,14 +41,14 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub(crate) fn read(dwarf: &gimli::Dwarf<Reader>) -> Lines {
+    pub(crate) fn read(dwarf: &gimli::Dwarf<Reader>, lowest_address: u64) -> Lines {
         let mut lines = Lines::default();
-        crate::units(dwarf).for_each(|unit| lines.read_unit(unit.unit_ref(dwarf)));
+        crate::units(dwarf).for_each(|unit| lines.read_unit(unit.unit_ref(dwarf), lowest_address));
         lines.rows.sort_by_key(|row| row.start);
         lines
     }
 
-    fn read_unit(&mut self, unit: UnitRef<Reader>) {
+    fn read_unit(&mut self, unit: UnitRef<Reader>, lowest_address: u64) {
         let Some(program) = unit.line_program.clone() else { return };
         let table = program.header().offset().0;
         for number in 0..=program.header().file_names().len() as u64 {
@@ -59,8 +59,13 @@ impl Lines {
         }
         let mut rows = program.rows();
         let mut open: Option<Row> = None;
+        let mut is_dropped = false;
         while let Ok(Some((_, row))) = rows.next_row() {
             let start = row.address();
+            if is_dropped || start < lowest_address {
+                is_dropped = !row.end_sequence();
+                continue;
+            }
             let (mut is_statement, mut ends_prologue) = (row.is_stmt(), row.prologue_end());
             match open.take() {
                 Some(previous) if previous.start < start => self.rows.push(Row { end: start, ..previous }),

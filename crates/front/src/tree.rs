@@ -396,6 +396,22 @@ pub struct Asm {
     pub labels: Vec<Label>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum ScopeMember {
+    Local(Local),
+    Static(Entity),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ScopeInfo {
+    /// Its first token, and the one after its last.
+    pub start: Span,
+    pub end: Span,
+    /// 1 for the function's body.
+    pub depth: u32,
+    pub members: List<ScopeMember>,
+}
+
 /// What a function definition says outside its statements.
 #[derive(Clone, Copy, Debug)]
 pub struct Function {
@@ -426,6 +442,9 @@ pub struct Body {
     pub parameters: Pool<Local>,
     pub cases: Pool<Case>,
     pub stores: Pool<Store>,
+    /// Only for debug data: the scopes that declare variables, in the order in which they end.
+    pub scopes: Vec<ScopeInfo>,
+    pub scope_members: Pool<ScopeMember>,
 }
 
 impl Index<Expr> for Body {
@@ -451,6 +470,8 @@ impl Body {
         self.parameters.clear();
         self.cases.clear();
         self.stores.clear();
+self.scopes.clear();
+self.scope_members.clear();
     }
 
     /// The value of an integer or pointer constant. The upper half of `unsigned __int128` reads as negative.

@@ -4,6 +4,7 @@ use base::entity::PrimaryMap;
 use base::symbol::Visibility;
 use base::{DataLayout, Name, Span, define_id};
 use bitflags::bitflags;
+use rustc_hash::FxHashMap;
 
 use crate::image::Image;
 use crate::types::{Type, Types};
@@ -134,6 +135,23 @@ pub struct Details {
 }
 
 #[derive(Clone, Copy)]
+pub struct Enumerator {
+    pub name: Name,
+    /// Extended as `ty` says.
+    pub value: i64,
+    pub ty: Type,
+    /// The enumeration that declares it.
+    pub owner: Type,
+}
+
+#[derive(Clone, Copy)]
+pub struct Typedef {
+    pub name: Name,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
 struct StringInfo {
     start: usize,
     end: usize,
@@ -150,6 +168,9 @@ pub struct Unit {
     pub aliases: Vec<Entity>,
     /// The text of each file-scope `asm`.
     pub assembly: Vec<(Span, String)>,
+    pub enumerators: Vec<Enumerator>,
+    /// Only for debug data: the name in each declaration's specifiers, by the span of each declarator.
+    pub written_typedefs: FxHashMap<Span, Typedef>,
     strings: PrimaryMap<StringId, StringInfo>,
     string_bytes: Vec<u8>,
 }
@@ -163,6 +184,8 @@ impl Unit {
             objects: Vec::new(),
             aliases: Vec::new(),
             assembly: Vec::new(),
+enumerators: Vec::new(),
+written_typedefs: FxHashMap::default(),
             strings: PrimaryMap::new(),
             string_bytes: Vec::new(),
         }

@@ -101,6 +101,7 @@ pub fn lower(
     let (types, language, relaxed) = (&unit.types, context.language, unit.details(source.entity).relaxed);
     let pointer = Ty::int(types.layout.pointer.size.into());
     scratch.builder.start(symbol, source.span, pointer);
+    scratch.builder.function.end = source.end;
     ir::refill(&mut scratch.locals, body.locals.len(), None);
     ir::refill(&mut scratch.labels, body.labels.len(), LabelState::default());
     scratch.reached.clear();
@@ -131,6 +132,10 @@ pub fn lower(
         lowerer.return_statement(None);
     }
     lowerer.builder().finish();
+    if let Some(mut describer) = lowerer.module.describer.take() {
+        lowerer.describe(&mut describer);
+        lowerer.module.describer = Some(describer);
+    }
     // Offsets in a frame have 32 bits, and must leave room for spills and arguments.
     let slots = lowerer.builder().function.slots.values();
     if slots.fold(0u64, |total, slot| total.saturating_add(slot.size + u64::from(slot.align))) >= 1 << 30 {
@@ -250,9 +255,9 @@ impl<'l> Lowerer<'l, '_> {
         }
         for ((&local, &passed), arrival) in locals.iter().zip(passed).zip(arrivals) {
             let info = &self.body.locals[local];
-            self.at(info.span);
             match arrival {
                 Arrival::Memory(address) => {
+                    self.keep_address(local, address);
                     let align = self.types.align(self.types.main(info.ty));
                     self.scratch.locals[local.as_u32() as usize] = Some(Place::new(address, align));
                 }
@@ -272,7 +277,6 @@ impl<'l> Lowerer<'l, '_> {
 
     fn declare_parameter(&mut self, local: Local, ty: Type) -> Arrival {
         let info = &self.body.locals[local];
-        self.at(info.span);
         if self.is_register_type(ty) {
             let is_restrict = info.ty.qualifiers().contains(front::types::Qualifiers::RESTRICT);
             let param = Param { ty: self.passed_ty(ty), pass: Pass::Direct, is_restrict };

@@ -8,6 +8,7 @@ mod assembly;
 mod call;
 mod condition;
 mod data;
+mod describe;
 mod function;
 mod intrinsic;
 mod place;
@@ -98,5 +99,6 @@ impl Translator<'_> {
                 self.emit(Parsed { context, unit, body }, function, role);
             }
         }
+        self.module.finish_description(context, unit);
     }
 }

@@ -2,12 +2,14 @@
 
 use base::entity::SecondaryMap;
 use base::symbol::{Globals, Initializer, Linkage, SymbolInfo, SymbolKind, Visibility};
-use base::{Context, Language, Name, Symbol};
+use base::{Context, DebugLevel, Language, Name, Symbol};
 use front::types::Class;
 use front::unit::{AliasKind, Entity, EntityInfo, StringId, Traits, Unit};
 use hashbrown::HashTable;
 use ir::Reach;
 use rustc_hash::FxHashMap;
+
+use crate::describe::Describer;
 
 #[derive(Clone, Copy)]
 pub enum Wanted {
@@ -28,6 +30,8 @@ enum Claim {
 pub struct Module {
     pub globals: Globals,
     pub language: Language,
+    /// Only for full debug data.
+    pub describer: Option<Box<Describer>>,
     symbols: SecondaryMap<Entity, Option<Symbol>>,
     by_name: FxHashMap<Name, Symbol>,
     claims: SecondaryMap<Symbol, Claim>,
@@ -56,6 +60,7 @@ impl Module {
         Module {
             globals: Globals::default(),
             language,
+describer: (language.debug == DebugLevel::Full).then(Box::default),
             symbols: SecondaryMap::new(),
             by_name: FxHashMap::default(),
             claims: SecondaryMap::new(),
@@ -77,6 +82,11 @@ impl Module {
             false => info.has(Traits::EXPORTS_BODY),
         }
     }
+
+    /// An entity has no symbol unless it is emitted or used.
+    pub fn known_symbol(&self, entity: Entity) -> Option<Symbol> {
+self.symbols[entity]
+}
 
     #[inline]
     pub fn symbol(&mut self, context: &Context, unit: &Unit, entity: Entity) -> Symbol {

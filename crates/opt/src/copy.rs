@@ -28,6 +28,7 @@ pub fn compacted(function: &Function, cfg: &Cfg) -> Function {
     compact.reset(function.symbol, function.span, function.pointer);
     (compact.attributes, compact.params, compact.results) =
         (function.attributes, function.params.clone(), function.results.clone());
+    compact.inlining.clone_from(&function.inlining);
     compact.reserve(function.value_count() / 2);
     let copies = Copier::copy(function, &cfg.order, &mut compact, &[]);
     for (block, data) in function.blocks.iter().filter(|(_, data)| data.symbol.is_some()) {

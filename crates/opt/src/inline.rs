@@ -52,6 +52,9 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
                 size += callee.summary.size;
                 let first = function.layout.len();
                 inline(function, value, call, &callee.function);
+                if context.options.tracks_inlining {
+                    crate::inlined_spans::mark(function, first + 1, &callee.function, function.span(value));
+                }
                 change = Change::Graph;
                 if callee.summary.calls > 0 && !is_exposed {
                     let passed: SmallVec<[Symbol; 4]> =

@@ -13,6 +13,7 @@ mod fold;
 mod graph;
 mod idioms;
 mod inline;
+mod inlined_spans;
 mod loops;
 mod merge_tests;
 mod pipeline;
@@ -49,6 +50,8 @@ pub struct Options {
     /// Verify the IR after each pass, and panic on a fault.
     pub check: bool,
     pub remarks: bool,
+    /// Keep track of which inlined call each instruction is in.
+    pub tracks_inlining: bool,
     /// Record the text of each function around every pass that changes it or remarks on it.
     pub record: bool,
 }
@@ -78,4 +81,11 @@ pub struct Step {
 pub struct Journal {
     pub remarks: Vec<Remark>,
     pub steps: Vec<Step>,
+}
+
+impl Journal {
+    fn placed_in_source(mut self, function: &ir::Function) -> Journal {
+        self.remarks.iter_mut().for_each(|remark| remark.span = function.inlining.origin(remark.span).0);
+        self
+    }
 }

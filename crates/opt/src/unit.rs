@@ -106,11 +106,11 @@ impl Unit {
             let mut function = lock(&task.input).take().expect("each task is taken once");
             starting(function.symbol);
             context.run(&mut function, EARLY, context.position * EARLY.len() + 1, false);
+            *lock(&task.journal) = std::mem::take(&mut context.journal).placed_in_source(&function);
             let summary = Summary::of(&function, &context);
             let function = copy::compacted(&function, &context.graph.cfg);
             let references = references(&function, |_, _| ());
             _ = task.output.set(Some(Simplified { function, summary, references }));
-            *lock(&task.journal) = std::mem::take(&mut context.journal);
         }
     }
 
@@ -141,7 +141,7 @@ impl Unit {
         let mut context =
             Context { journal: std::mem::take(&mut lock(&task.journal)), ..self.context(self.tasks.len()) };
         context.run(&mut function, LATE, self.tasks.len() * EARLY.len() + position * LATE.len() + 1, true);
-        *lock(&task.journal) = context.journal;
+        *lock(&task.journal) = context.journal.placed_in_source(&function);
         function
     }
 

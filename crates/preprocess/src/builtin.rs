@@ -103,8 +103,7 @@ impl Preprocessor<'_> {
         if builtin == Builtin::FileName {
             return path.rsplit('/').next().unwrap_or(path).into();
         }
-        let mapped = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old.as_str())?));
-        self.options.prefix_map.iter().rev().find_map(mapped).unwrap_or_else(|| path.into())
+        base::source::with_prefix_mapped(path, &self.options.prefix_map)
     }
 
     fn date(&mut self, builtin: Builtin) -> String {

@@ -14,6 +14,8 @@ pub struct Host<'c, 'a> {
     pub context: &'c mut Context<'a>,
     pub files: &'a dyn Files,
     pub options: &'c Options,
+    /// The main file.
+    pub path: &'c str,
 }
 
 impl asm::Host for Host<'_, '_> {
@@ -26,6 +28,10 @@ impl asm::Host for Host<'_, '_> {
         let mut candidates = std::iter::once(path.into()).chain(in_folders);
         let found = candidates.find_map(|candidate| self.files.read(&candidate.to_string_lossy()).transpose());
         Ok(found.ok_or_else(|| io::Error::other("No such file or directory"))??.text.to_vec())
+    }
+
+    fn debugging(&self) -> Option<asm::Debugging<'_>> {
+        self.options.for_debug_data(self.context, self.path)
     }
 }
 
@@ -48,7 +54,7 @@ impl ForMachine for Assemble<'_, '_> {
             return None;
         };
         follow_line_markers(&mut context.sources, text, start);
-        asm::assemble(machine, text, start, &mut Host { context, files, options }).map(Output::Object)
+        asm::assemble(machine, text, start, &mut Host { context, files, options, path }).map(Output::Object)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Everything that decides what a translation gives.
 
-use base::{DataLayout, Language, Policy};
+use base::{Context, DataLayout, DebugLevel, Language, Policy};
 use codegen::Relocation;
 use targets::ForMachine;
 
@@ -28,6 +28,8 @@ pub struct Options {
     pub warnings: Policy,
     /// The user's part. The target's folders and macros are added to it.
     pub preprocess: preprocess::Options,
+    /// `-fdebug-prefix-map`: old and new prefixes for the paths in debug data.
+    pub debug_prefix_map: Vec<(String, String)>,
     /// `SOURCE_DATE_EPOCH`.
     pub fixed_time: Option<i64>,
     pub code: Code,
@@ -101,6 +103,8 @@ impl Options {
             alternate_syntax: code.intel_syntax,
             leaves_delay_slots: code.leaves_delay_slots,
             check: code.check,
+notes_spans: self.language.debug > DebugLevel::None,
+notes_slots: self.language.debug == DebugLevel::Full && !optimise,
             ..codegen::Options::default()
         }
     }
@@ -118,6 +122,7 @@ impl Options {
             limit: wanted.limit,
             check: self.code.check,
             remarks: wanted.tells_done || wanted.tells_missed,
+tracks_inlining: self.language.debug > DebugLevel::None,
             record: false,
         }
     }
@@ -130,6 +135,14 @@ impl Options {
             data_sections: self.code.data_sections,
             unwind_tables: true,
         }
+    }
+
+    /// `None` unless debug data is wanted.
+    pub(crate) fn for_debug_data<'a>(&'a self, context: &'a Context, path: &'a str) -> Option<asm::Debugging<'a>> {
+        (self.language.debug > DebugLevel::None).then(|| {
+            let folder = std::env::current_dir().unwrap_or_else(|_| ".".into()).to_string_lossy().into_owned();
+            asm::Debugging { context, path, folder, prefix_map: &self.debug_prefix_map }
+        })
     }
 
     fn in_sysroot(&self, folders: &[&str]) -> Vec<String> {

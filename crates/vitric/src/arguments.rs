@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use base::Standard;
 use base::symbol::Visibility;
 use base::warning::Setting;
+use base::{DebugLevel, Standard};
 use preprocess::Definition;
 use toolchain::{Kind, Libc, Relocation, Source, Target, View};
 
@@ -133,6 +133,7 @@ impl Parser {
         }
         match argument.split_at_checked(2).unwrap_or_default() {
             ("-O", level) => self.optimization(level),
+            ("-g", name) => self.debug_level(name),
             ("-W", name) => self.warning(name),
             ("-m", _) => {
                 self.machine_options.push(argument.into());
@@ -279,6 +280,17 @@ impl Parser {
         Ok(())
     }
 
+    /// Every name for DWARF gives version 5.
+    fn debug_level(&mut self, name: &str) -> Result {
+        self.invocation.options.language.debug = match name.strip_prefix("gdb").unwrap_or(name) {
+            "0" => DebugLevel::None,
+            "1" | "line-tables-only" | "mlt" => DebugLevel::Lines,
+            "" | "2" | "3" | "dwarf" | "dwarf-2" | "dwarf-3" | "dwarf-4" | "dwarf-5" => DebugLevel::Full,
+            _ => return flags::check_other(&format!("-g{name}")),
+        };
+        Ok(())
+    }
+
     fn warning(&mut self, name: &str) -> Result {
         let policy = &mut self.invocation.options.warnings;
         match name {
@@ -390,9 +402,11 @@ impl Parser {
             "-fdiagnostics-color" if matches!(value, "always" | "never") => {
                 self.invocation.colour = Some(value == "always")
             }
-            "-ffile-prefix-map" | "-fmacro-prefix-map" => {
+            "-ffile-prefix-map" | "-fmacro-prefix-map" | "-fdebug-prefix-map" => {
                 let (old, new) = value.rsplit_once('=').ok_or_else(invalid)?;
-                options.preprocess.prefix_map.push((old.into(), new.into()));
+                let pair = || (old.into(), new.into());
+                options.preprocess.prefix_map.extend((name != "-fdebug-prefix-map").then(pair));
+                options.debug_prefix_map.extend((name != "-fmacro-prefix-map").then(pair));
             }
             _ => flags::check_other(option)?,
         }

@@ -17,7 +17,9 @@ const SWITCHES_WITHOUT_EFFECT: &str = "\
     zero-initialized-in-bss associative-math cf-protection*";
 
 const WITHOUT_EFFECT: &str = "\
-    -g* -pipe -mtune=* -march=* -mfpmath=sse -msse -msse2 -mmmx -mfxsr -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* \
+    -gz* -gno-* -gcolumn-info -gdwarf32 -gstrict-dwarf -grecord-* -gpubnames -ggnu-pubnames -gdwarf-aranges \
+    -gsplit-dwarf -gas-loc* -gvariable-location-views* -ginline-points -gstatement-frontiers -gdescribe-dies \
+    -pipe -mtune=* -march=* -mfpmath=sse -msse -msse2 -mmmx -mfxsr -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* \
     -mcmodel=small -mred-zone -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=gnu \
     -fexcess-precision=* -ffp-contract=* -fmessage-length=* -frandom-seed=* -ftls-model=* -ftrack-macro-expansion* \
     -fuse-ld=* -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -fsigned-bitfields \

@@ -41,7 +41,11 @@ impl<T: Isa> Printer<'_, T> {
         });
         self.frame_directive(format_args!("startproc"));
         self.last_line = None;
-        listing.items.iter().for_each(|item| self.item(item, listing));
+        for item in &listing.items {
+            self.debug_point();
+            self.item(item, listing);
+        }
+        self.debug_point();
         self.frame_directive(format_args!("endproc"));
         self.mentioning([symbol], |printer| printer.line(format_args!(".size\t{name}, .-{name}")));
         self.tables(listing);

@@ -4,6 +4,7 @@
 //! the order in which they are first mentioned, and those never mentioned are left out.
 
 mod data;
+mod debug;
 mod function;
 
 use std::borrow::Cow;
@@ -16,7 +17,7 @@ use link::elf;
 
 use crate::placement::Placement;
 use crate::text::{SECTION_FLAGS, SECTION_KINDS, is_plain_name};
-use crate::{Isa, Listing, Options};
+use crate::{Debugging, Isa, Listing, Options};
 
 /// A line of C, for `-fverbose-asm`.
 pub struct SourceLine<'a> {
@@ -40,6 +41,7 @@ pub fn print<'a, T: Isa>(
     listings: &[Listing<T::Inst>],
     options: &'a Options<'a>,
     line_of: Option<LineOf<'a>>,
+    debugging: Option<Debugging>,
 ) -> Printed {
     let mut unprinted = vec![None; globals.symbols.len()];
     globals.data.iter().for_each(|data| unprinted[data.symbol.as_u32() as usize] = Some(data));
@@ -57,11 +59,15 @@ pub fn print<'a, T: Isa>(
         next_label: 2,
         next_statement: 0,
         last_line: None,
+        debug: None,
     };
     printer.line(format_args!(".file\t{}", quoted(options.source_name.as_bytes())));
     if !isa.is_default_syntax() {
         printer.select_syntax(isa);
     }
+    if let Some(debugging) = &debugging {
+ printer.start_debug_data(debugging, listings);
+}
     for (_, text) in &globals.assembly {
         printer.select(Placement::standard(crate::placement::Home::Text));
         printer.user_text(text);
@@ -71,6 +77,7 @@ pub fn print<'a, T: Isa>(
     listings.iter().for_each(|listing| printer.function(listing));
     globals.data.iter().for_each(|data| printer.data(data.symbol));
     printer.initializers();
+    printer.debug_sections();
     printer.other_symbols();
     printer.line(format_args!(".section\t.note.GNU-stack,\"\",{}progbits", isa.facts().type_marker));
     Printed { text: printer.out, origins: printer.origins }
@@ -99,6 +106,7 @@ struct Printer<'a, T> {
     next_label: u32,
     next_statement: u32,
     last_line: Option<(&'a str, u32)>,
+    debug: Option<debug::Pending>,
 }
 
 /// Bytes as a string constant.

@@ -37,7 +37,11 @@ impl<T: Isa> Assembler<'_, T> {
         if options.unwind_tables {
             self.output.start_procedure(&self.scope, false)?;
         }
-        for item in &listing.items {
+        let (stream, mut positions) = (self.output.sections.current, Vec::new());
+        for (index, item) in (0..).zip(&listing.items) {
+            while listing.notes.marks.get(positions.len()).is_some_and(|mark| mark.at == index) {
+                positions.push(self.output.streams[stream].code.position());
+            }
             match *item {
                 Item::Inst(ref inst, _) => self.instruction(inst, &labels),
                 Item::Label(label) => self.define_here(labels[label.as_u32() as usize])?,
@@ -53,6 +57,7 @@ impl<T: Isa> Assembler<'_, T> {
         if options.unwind_tables {
             self.output.end_procedure()?;
         }
+        self.output.note_function(listing, stream, positions);
         self.output.place_literals(&mut self.scope);
         self.output.mark(&mut self.scope);
         let end = Value::symbol(self.scope.label_here());

@@ -12,6 +12,7 @@ use super::scope::{Definition, Region, Resolved, Scope, Term, before_layout};
 use super::{Assembler, Outcome, Output, Value};
 use crate::Isa;
 use crate::code::{Position, Reference};
+use crate::debug::Stretch;
 use crate::leb::push_padded;
 
 /// How often spaces may change size before they are taken to depend on themselves.
@@ -23,8 +24,9 @@ type Located<T = ()> = Result<T, (Span, String)>;
 type OpenField = (usize, u64, Reference);
 
 impl<T: Isa> Assembler<'_, T> {
-    /// Moves everything into the builder. Returns `None` if there have been errors.
-    pub(crate) fn finish(mut self) -> Option<()> {
+    /// Moves everything into the builder. Returns the code that debug data should describe, or `None` if there have
+    /// been errors.
+    pub(crate) fn finish(mut self) -> Option<Vec<Stretch<'static>>> {
         if let Some(span) = self.macros.open_conditional() {
             self.error(span, "this '.if' has no '.endif'".into());
         }
@@ -49,7 +51,7 @@ impl<T: Isa> Assembler<'_, T> {
             }
         }
         self.output.write_lines(&mut self.scope);
-        (self.error_count == 0).then_some(())
+        (self.error_count == 0).then(|| self.output.noted_code())
     }
 }
 

@@ -1,33 +1,26 @@
-//! `.file` and `.loc`, and the line table that they describe (DWARF 5, 6.2).
+//! `.file` and `.loc`, and the marks from which the assembler's own debug data is made.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use gimli::constants as dwarf;
-use link::fixup::{Base, store};
-use link::model::{Relocation, Section};
+use base::debug::{Mark, Notes};
+use base::{Span, Symbol};
 
 use super::parser::show;
 use super::scope::Scope;
 use super::{Outcome, Output, Parser, Value};
+use crate::Listing;
+use crate::batch::placed_notes;
 use crate::code::Position;
-use crate::leb::{push_fixed, push_signed, push_unsigned};
+use crate::debug::{LineTable, Point, Row, RowSink, Stretch, add_parts};
 
 const MOST_FILES: i64 = 1 << 20;
-/// A special opcode advances the line by `LINE_BASE` or by up to `LINE_RANGE - 1` more.
-const LINE_BASE: i8 = -5;
-const LINE_RANGE: u8 = 14;
-/// How many operands each standard opcode takes.
-const OPERAND_COUNTS: [u8; 12] = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
-const FIRST_SPECIAL: u8 = OPERAND_COUNTS.len() as u8 + 1;
 
-#[derive(Clone, Copy)]
-struct Row {
-    position: Position,
-    file: u32,
-    line: u32,
-    column: u32,
-    is_statement: bool,
-    ends_prologue: bool,
+/// Code in a stream, with the position of each of its marks.
+#[derive(Default)]
+struct Noted {
+    notes: Notes,
+    positions: Vec<Position>,
 }
 
 #[derive(Default)]
@@ -35,8 +28,12 @@ pub(super) struct Lines {
     directory: Option<Vec<u8>>,
     files: BTreeMap<u32, Vec<u8>>,
     /// By stream.
-    rows: BTreeMap<usize, Vec<Row>>,
+    rows: BTreeMap<usize, Vec<(Position, Row)>>,
     statements_are_off: bool,
+    /// The instructions of a source file, by stream.
+    statements: BTreeMap<usize, Noted>,
+    /// Compiled functions, each with its stream and its end.
+    functions: Vec<(Symbol, usize, Position, Noted)>,
 }
 
 impl Output {
@@ -78,8 +75,8 @@ impl Output {
             }
         }
         let (position, is_statement) = (self.code().position(), !self.lines.statements_are_off);
-        let row = Row { position, file, line, column, is_statement, ends_prologue };
-        self.lines.rows.entry(self.sections.current).or_default().push(row);
+        let row = Row { file, line, column, is_statement, ends_prologue };
+        self.lines.rows.entry(self.sections.current).or_default().push((position, row));
         Ok(())
     }
 
@@ -91,31 +88,47 @@ impl Output {
         if self.lines.rows.is_empty() && (self.lines.files.is_empty() || !is_awaited) {
             return;
         }
-        let machine = builder.machine();
-        let home = builder.section(Section::named(&b".debug_line"[..]), None);
-        let (start, kind) = (builder.open(home, 1).1, builder.data_kind(machine.word_size, Base::Zero));
-        let mut out = self.lines.header(machine);
+        let mut table = LineTable::new(builder.machine());
         for (&stream, rows) in &self.lines.rows {
             let (section, code) = (self.streams[stream].section, &self.streams[stream].code);
-            out.extend_from_slice(&[0, 1 + machine.word_size, dwarf::DW_LNE_set_address.0]);
-            let (offset, symbol) = (start + out.len() as u64, builder.start_of(section));
-            builder.relocate_later(
-                home,
-                Relocation { offset, kind: kind.expect("every target has this"), symbol, addend: 0 },
-            );
-            push_fixed(&mut out, 0, machine.word_size.into(), machine.big_endian);
-            let (mut last, mut reached) = (Row { file: 1, line: 1, column: 0, is_statement: true, ..rows[0] }, 0);
-            for &row in rows {
-                push_row(&mut out, last, row, code.address(row.position) - reached);
-                (last, reached) = (row, code.address(row.position));
-            }
-            out.push(dwarf::DW_LNS_advance_pc.0);
-            push_unsigned(&mut out, code.address(code.position()) - reached);
-            out.extend_from_slice(&[0, 1, dwarf::DW_LNE_end_sequence.0]);
+            table.start(Point { section, offset: 0 });
+            rows.iter().for_each(|&(position, row)| table.row(code.address(position) as u32, row));
+            table.end(code.address(code.position()) as u32);
         }
-        let length = out.len() as u64 - 4;
-        store(&mut out[..4], length, machine.big_endian);
-        builder.object.sections[home as usize].contents.attach(out);
+        let Lines { directory, files, .. } = &self.lines;
+        let (&last, any_path) = files.last_key_value().expect("a table has a file");
+        let files: Vec<&[u8]> = (0..=last).map(|number| &**files.get(&number).or(files.get(&1)).unwrap_or(any_path)).collect();
+        add_parts(builder, [table.finish(directory.as_deref().unwrap_or(b"."), &files)]);
+    }
+
+    /// The next instruction comes from `span`.
+    pub(super) fn mark_statement(&mut self, span: Span) {
+        let position = self.code().position();
+        let Noted { notes, positions } = self.lines.statements.entry(self.sections.current).or_default();
+        notes.marks.push(Mark { at: 0, span });
+        positions.push(position);
+    }
+
+    /// A function ends here, and its marks are at `positions`.
+    pub(super) fn note_function<I>(&mut self, listing: &Listing<I>, stream: usize, positions: Vec<Position>) {
+        if !positions.is_empty() {
+            let (end, noted) = (self.streams[stream].code.position(), Noted { notes: listing.notes.clone(), positions });
+            self.lines.functions.push((listing.symbol, stream, end, noted));
+        }
+    }
+
+    /// The marked code, once the streams are laid out. A source file that numbers files brings its own debug data.
+    pub(super) fn noted_code(&self) -> Vec<Stretch<'static>> {
+        let stretch = |symbol, stream: usize, end: Option<Position>, Noted { notes, positions }: &Noted| {
+            let (section, code) = (self.streams[stream].section, &self.streams[stream].code);
+            let [start, end] = [positions[0], end.unwrap_or(code.position())].map(|position| code.address(position));
+            let notes = Cow::Owned(placed_notes(notes, positions, code, start));
+            Stretch { symbol, start: Point { section, offset: start as u32 }, size: (end - start) as u32, notes }
+        };
+        let Lines { files, statements, functions, .. } = &self.lines;
+        let written = statements.iter().filter(|_| files.is_empty()).map(|(&stream, noted)| stretch(None, stream, None, noted));
+        let compiled = functions.iter().map(|(symbol, stream, end, noted)| stretch(Some(*symbol), *stream, Some(*end), noted));
+        written.chain(compiled).collect()
     }
 }
 
@@ -142,48 +155,4 @@ impl Lines {
         parser.discard_rest();
         Ok(())
     }
-
-    /// The header, with the length of the whole table still to be filled in.
-    fn header(&self, machine: &link::Machine) -> Vec<u8> {
-        let mut fields = vec![1, 1, 1, LINE_BASE as u8, LINE_RANGE, FIRST_SPECIAL];
-        fields.extend_from_slice(&OPERAND_COUNTS);
-        let path_format = [1, dwarf::DW_LNCT_path.0 as u8, dwarf::DW_FORM_string.0 as u8];
-        fields.extend(path_format.iter().chain(&[1]).chain(self.directory.as_deref().unwrap_or(b".")).chain(&[0]));
-        fields.extend_from_slice(&path_format);
-        let (&last, any_path) = self.files.last_key_value().expect("a table has a file");
-        push_unsigned(&mut fields, u64::from(last) + 1);
-        for number in 0..=last {
-            fields.extend(self.files.get(&number).or(self.files.get(&1)).unwrap_or(any_path).iter().chain(&[0]));
-        }
-        let mut out = vec![0; 4];
-        push_fixed(&mut out, 5, 2, machine.big_endian);
-        out.extend_from_slice(&[machine.word_size, 0]);
-        push_fixed(&mut out, fields.len() as u64, 4, machine.big_endian);
-        [out, fields].concat()
-    }
-}
-
-/// Appends the instructions that lead from `last` to `row`, which lies `distance` bytes further.
-fn push_row(out: &mut Vec<u8>, last: Row, row: Row, mut distance: u64) {
-    for (opcode, old, new) in
-        [(dwarf::DW_LNS_set_file, last.file, row.file), (dwarf::DW_LNS_set_column, last.column, row.column)]
-    {
-        if old != new {
-            out.push(opcode.0);
-            push_unsigned(out, new.into());
-        }
-    }
-    out.extend((row.is_statement != last.is_statement).then_some(dwarf::DW_LNS_negate_stmt.0));
-    out.extend(row.ends_prologue.then_some(dwarf::DW_LNS_set_prologue_end.0));
-    let mut lines = i64::from(row.line) - i64::from(last.line);
-    if !(0..LINE_RANGE.into()).contains(&(lines - i64::from(LINE_BASE))) {
-        out.push(dwarf::DW_LNS_advance_line.0);
-        push_signed(out, std::mem::take(&mut lines));
-    }
-    let special = (lines - i64::from(LINE_BASE)) as u8 + FIRST_SPECIAL;
-    if distance > u64::from((u8::MAX - special) / LINE_RANGE) {
-        out.push(dwarf::DW_LNS_advance_pc.0);
-        push_unsigned(out, std::mem::take(&mut distance));
-    }
-    out.push(special + distance as u8 * LINE_RANGE);
 }

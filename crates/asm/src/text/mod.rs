@@ -29,7 +29,7 @@ use self::scope::Scope;
 pub(crate) use self::sections::{SECTION_FLAGS, SECTION_KINDS};
 use crate::builder::Builder;
 use crate::code::Position;
-use crate::{Code, Isa};
+use crate::{Code, Debugging, Isa};
 
 /// The most bytes in one stream, apart from long runs of one value.
 const LARGEST_STREAM: u32 = 1 << 30;
@@ -41,14 +41,23 @@ pub trait Host {
 
     /// Reads a file for `.include` or `.incbin`.
     fn read(&mut self, path: &str) -> std::io::Result<Vec<u8>>;
+
+    /// `None` unless debug data is wanted.
+    fn debugging(&self) -> Option<Debugging<'_>> {
+        None
+    }
 }
 
 /// Assembles a file whose first byte has the span `start`. Returns `None` after reporting an error to `host`.
 pub fn assemble<T: Isa>(isa: T, text: &[u8], start: Span, host: &mut dyn Host) -> Option<Object<'static>> {
     let mut builder = Builder::new(isa.facts(), Object::new(isa.facts().machine));
     let mut assembler = Assembler::new(isa, &mut builder, host);
+    assembler.marks_source = assembler.host.debugging().is_some();
     assembler.run(text, Origin::File(start));
-    assembler.finish()?;
+    let noted = assembler.finish()?;
+    if let Some(debugging) = host.debugging().filter(|_| !noted.is_empty()) {
+        crate::debug::add_to_object(&mut builder, &debugging, None, noted);
+    }
     builder.finish().map_err(|message| host.report(Diagnostic::error(Span::NONE, message))).ok()
 }
 
@@ -88,6 +97,8 @@ pub(crate) struct Assembler<'a, T> {
     /// How many `asm` statements came before.
     inline_count: u32,
     error_count: u32,
+    /// Each instruction gets a row for its own line.
+    marks_source: bool,
 }
 
 impl<'a, T: Isa> Assembler<'a, T> {
@@ -95,7 +106,7 @@ impl<'a, T: Isa> Assembler<'a, T> {
         let (streams, sections, spaces, frames, lines) = Default::default();
         let output = Output { streams, sections, spaces, frames, lines };
         let (scope, macros) = (Scope::new(builder), macros::Macros::default());
-        let mut assembler = Assembler { isa, host, scope, output, macros, inline_count: 0, error_count: 0 };
+        let mut assembler = Assembler { isa, host, scope, output, macros, inline_count: 0, error_count: 0, marks_source: false };
         assembler.select_text();
         assembler
     }
@@ -177,6 +188,9 @@ impl<'a, T: Isa> Assembler<'a, T> {
 
     /// A directive or an instruction.
     fn operation(&mut self, name: &[u8], operands: &[u8]) -> Outcome {
+        if self.marks_source && name.first() != Some(&b'.') {
+            self.output.mark_statement(self.scope.span);
+        }
         let parser = &mut Parser::new(operands, &mut self.scope);
         if name.first() != Some(&b'.') {
             self.isa.assemble(name, parser, self.output.code())?;

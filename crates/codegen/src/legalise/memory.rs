@@ -19,11 +19,13 @@ pub fn align_slots(function: &mut Function, stack_align: u32) {
         let ir::SlotData { size, align, address, .. } = function.slots[slot];
         if align > stack_align {
             let start = function.body_start(function.entry());
+            let roomy = function.create(Inst::Slot(slot), function.pointer, function.span);
+            function.slots[slot] = ir::SlotData { size: size + u64::from(align - stack_align), address: roomy, ..function.slots[slot] };
             let mut editor = function.before(start);
-            let roomy = editor.slot(size + u64::from(align - stack_align), stack_align);
             let end = editor.binary_int(BinaryOp::Offset, roomy, (align - 1).into());
             let mask = editor.int(editor.ty(end), -i64::from(align));
             function[address] = Inst::Binary(BinaryOp::And, ir::Wrap::Around, end, mask);
+            function.set_span(address, function.span(start));
             function.place_before(address, start);
         }
     }

@@ -344,7 +344,7 @@ impl<T: Target> Selector<'_, T> {
     /// The frame slot of a variable.
     #[inline]
     pub fn variable(&mut self, slot: ir::Slot) -> FrameSlot {
-        self.machine.slots.variable(slot, &self.function.slots[slot])
+        self.machine.slots.variable::<T>(slot, &self.function.slots[slot])
     }
 
     pub fn scratch_slot(&mut self, size: u32) -> FrameSlot {

@@ -27,7 +27,7 @@ impl Checker<'_, '_> {
             Meaning::Local(local) => Ok(self.local(local, span)),
             Meaning::Entity(entity) => Ok(self.reference(entity, span)),
             Meaning::Enumerator(index) => {
-                let enumerator = self.enumerators[index as usize];
+                let enumerator = self.unit.enumerators[index as usize];
                 Ok(self.node(ExprKind::Int(enumerator.value), enumerator.ty, span))
             }
             Meaning::Invalid => Err(Stop),

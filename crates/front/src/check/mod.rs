@@ -8,6 +8,7 @@ mod complex;
 mod convert;
 pub mod declare;
 pub mod derive;
+mod describe;
 mod entity;
 pub mod function;
 pub mod initialize;
@@ -21,14 +22,13 @@ mod vector;
 use std::ops::{Index, IndexMut};
 
 use base::symbol::Visibility;
-use base::{Context, Language, Name, Span, Standard};
+use base::{Context, DebugLevel, Language, Name, Span, Standard};
 use preprocess::Preprocessor;
 use rustc_hash::FxHashMap;
 
 use self::attribute::AttributeLink;
 use self::function::FunctionState;
 use self::scope::{Meaning, Scopes};
-use self::tag::Enumerator;
 use self::variable_record::VariableLayout;
 use crate::builtin::Builtin;
 use crate::tree::{Body, Expr, ExprKind, Local, LocalFlags, LocalInfo, Node, NodeFlags, Stmt, StmtKind};
@@ -42,7 +42,8 @@ pub struct Checker<'p, 'a> {
     pub body: Body,
     pub scopes: Scopes,
     pub function: FunctionState,
-    pub enumerators: Vec<Enumerator>,
+    /// Debug data will describe types and variables.
+    pub describes: bool,
     /// The attributes with arguments of the current external declaration.
     attribute_links: Vec<AttributeLink>,
     /// Entities with linkage that have no declaration at file scope.
@@ -117,12 +118,12 @@ impl<'p, 'a> Checker<'p, 'a> {
         };
         let mut checker = Checker {
             language: *language,
+            describes: language.debug == DebugLevel::Full,
             source,
             unit,
             body: Body::default(),
             scopes: Scopes::default(),
             function: FunctionState::default(),
-            enumerators: Vec::new(),
             attribute_links: Vec::new(),
             hidden_entities: FxHashMap::default(),
             library_entities: FxHashMap::default(),

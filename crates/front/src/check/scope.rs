@@ -16,7 +16,7 @@ pub enum Meaning {
     Local(Local),
     Entity(Entity),
     Typedef(Type),
-    /// An index into `Checker::enumerators`.
+    /// An index into `Unit::enumerators`.
     Enumerator(u32),
     /// Its declaration was refused, so its uses are not worth a message.
     Invalid,
@@ -74,6 +74,10 @@ impl Scopes {
     pub fn is_file_scope(&self) -> bool {
         self.depth == 0
     }
+
+    pub fn depth(&self) -> u32 {
+ self.depth
+}
 
     /// The bindings of the innermost scope.
     pub fn innermost(&self) -> &[Binding] {

@@ -9,17 +9,7 @@ use super::scope::{Meaning, Space};
 use crate::Result;
 use crate::tree::Expr;
 use crate::types::{Class, Field, Kind, Length, Packing, TagKind, Type};
-use crate::unit::Traits;
-
-#[derive(Clone, Copy)]
-pub struct Enumerator {
-    pub name: Name,
-    /// Extended as `ty` says.
-    pub value: i64,
-    pub ty: Type,
-    /// The enumeration that declares it.
-    pub owner: Type,
-}
+use crate::unit::{Enumerator, Traits};
 
 /// How a tag is being used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -207,7 +197,7 @@ impl Checker<'_, '_> {
 
     pub fn open_enum(&mut self, ty: Type) -> OpenEnum {
         let fixed = self.types().is(ty, Class::COMPLETE).then_some(ty);
-        OpenEnum { ty, fixed, first: self.enumerators.len(), next: 0, range: (0, 0) }
+        OpenEnum { ty, fixed, first: self.unit.enumerators.len(), next: 0, range: (0, 0) }
     }
 
     /// C17 6.7.2.2p2 and p3.
@@ -230,8 +220,8 @@ impl Checker<'_, '_> {
         }
         (open.next, open.range) = (value.wrapping_add(1), (open.range.0.min(value), open.range.1.max(value)));
         self.check_new_name(name, span);
-        self.bind(name, Meaning::Enumerator(self.enumerators.len() as u32), span);
-        self.enumerators.push(Enumerator { name, value: value as i64, ty: ty.unwrap_or(Type::INT), owner: open.ty });
+        self.bind(name, Meaning::Enumerator(self.unit.enumerators.len() as u32), span);
+        self.unit.enumerators.push(Enumerator { name, value: value as i64, ty: ty.unwrap_or(Type::INT), owner: open.ty });
     }
 
     /// Chooses the underlying type as gcc does: unsigned unless a value is negative.
@@ -253,7 +243,7 @@ impl Checker<'_, '_> {
             }
         }
         self.unit.types.complete_enum(open.ty, underlying);
-        let own = self.enumerators[open.first..].iter_mut().filter(|enumerator| enumerator.owner == open.ty);
+        let own = self.unit.enumerators[open.first..].iter_mut().filter(|enumerator| enumerator.owner == open.ty);
         own.filter(|enumerator| enumerator.ty != Type::INT).for_each(|enumerator| enumerator.ty = open.ty);
         Ok(())
     }

@@ -130,7 +130,7 @@ impl Checker<'_, '_> {
         let is_handled = |value: i128| {
             cases.get(cases.partition_point(|case| case.high < value)).is_some_and(|case| case.low <= value)
         };
-        let own = self.enumerators.iter().filter(|enumerator| enumerator.owner == owner);
+        let own = self.unit.enumerators.iter().filter(|enumerator| enumerator.owner == owner);
         let missing: Vec<Name> =
             own.filter(|enumerator| !is_handled(enumerator.value.into())).map(|enumerator| enumerator.name).collect();
         for name in missing {

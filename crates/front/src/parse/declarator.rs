@@ -71,6 +71,9 @@ impl Parser<'_, '_> {
         if declarator.name == Name::EMPTY && position == Position::Named {
             return Err(self.expected("an identifier or '('"));
         }
+        if self.check.describes && specifiers.typedef != Name::EMPTY && declarator.name != Name::EMPTY {
+            self.check.note_typedef(specifiers.typedef, declarator.span);
+        }
         Ok(declarator)
     }
 

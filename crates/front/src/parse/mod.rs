@@ -309,8 +309,11 @@ impl<'p, 'a> Parser<'p, 'a> {
     /// Runs a rule in a scope of its own.
     #[inline(always)]
     fn scoped<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.check.enter_scope();
+        let (start, outer) = (self.token.span, self.check.enter_scope());
         let result = rule(self);
+        if self.check.describes {
+            self.check.note_scope(start, self.token.span);
+        }
         self.check.leave_scope(outer);
         result
     }

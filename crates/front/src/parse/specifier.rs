@@ -33,6 +33,8 @@ pub struct Specifiers {
     pub attributes: Attributes,
     pub storage: Storage,
     pub origin: Origin,
+    /// The `typedef` name that gave the type, or the empty name.
+    pub typedef: Name,
     pub span: Span,
 }
 
@@ -156,6 +158,7 @@ impl Parser<'_, '_> {
             attributes: Attributes::default(),
             storage: Storage::empty(),
             origin: Origin::Written,
+typedef: Name::EMPTY,
             span,
         };
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::empty());
@@ -163,7 +166,7 @@ impl Parser<'_, '_> {
             let kind = self.token.kind;
             match kind {
                 TokenKind::Identifier if words.is_empty() => match self.check.typedef_named(self.token.name()) {
-                    Some(ty) => words.base = Some(ty),
+                    Some(ty) => (words.base, found.typedef) = (Some(ty), self.token.name()),
                     None if self.at_unknown_type() => self.unknown_type(&mut found, &mut words),
                     None => break,
                 },

@@ -96,6 +96,8 @@ pub struct Attributes {
 pub struct Function {
     pub symbol: Symbol,
     pub span: Span,
+    /// The closing brace, until the function is optimised.
+    pub end: Span,
     /// The integer type of addresses.
     pub pointer: Ty,
     pub attributes: Attributes,
@@ -106,6 +108,8 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub asms: Vec<Asm>,
+    /// Kept only for debug data.
+    pub inlining: base::debug::Inlining,
     nodes: PrimaryMap<Value, Node>,
     interned: FxHashMap<(i64, u64), Value>,
     wide_constants: Vec<u128>,
@@ -120,6 +124,7 @@ impl Default for Function {
         Function {
             symbol: Symbol::from_u32(0),
             span: Span::NONE,
+end: Span::NONE,
             pointer: Ty::I64,
             attributes: Attributes::default(),
             params: Vec::new(),
@@ -128,6 +133,7 @@ impl Default for Function {
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             asms: Vec::new(),
+inlining: Default::default(),
             nodes: PrimaryMap::new(),
             interned: FxHashMap::default(),
             wide_constants: Vec::new(),
@@ -155,12 +161,14 @@ impl Function {
     /// Empties the function to be built anew, keeping its buffers.
     pub fn reset(&mut self, symbol: Symbol, span: Span, pointer: Ty) {
         (self.symbol, self.span, self.pointer, self.attributes) = (symbol, span, pointer, Attributes::default());
+self.end = Span::NONE;
         self.params.clear();
         self.results.clear();
         self.layout.clear();
         self.blocks.clear();
         self.slots.clear();
         self.asms.clear();
+self.inlining.clear();
         self.nodes.clear();
         self.interned.clear();
         self.wide_constants.clear();
@@ -190,9 +198,18 @@ impl Function {
         node.block_and_type = node.block_and_type & !15 | ty as u32;
     }
 
+    /// In a function with [`Function::inlining`], this need not be a place in the source.
     #[inline]
     pub fn span(&self, value: Value) -> Span {
         self.nodes[value].span
+    }
+
+    pub fn source_span(&self, value: Value) -> Span {
+        self.inlining.origin(self.span(value)).0
+    }
+
+    pub fn set_span(&mut self, value: Value, span: Span) {
+        self.nodes[value].span = span;
     }
 
     /// `None` for a floating or removed instruction.

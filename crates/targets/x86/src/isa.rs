@@ -174,6 +174,10 @@ impl Isa for X86 {
         self.describe_register(name)
     }
 
+    fn thread_offset(&self, name: &str) -> String {
+ format!(".{}byte\t{name}@dtpoff", self.facts().machine.word_size)
+}
+
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         relocation(self.mode, MODIFIERS[modifier as usize], FieldUse::Data(size))
     }

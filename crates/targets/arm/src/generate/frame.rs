@@ -114,14 +114,21 @@ fn set(to: Reg, from: Reg, amount: i32, out: &mut Vec<Item<Inst>>, span: Span) {
 
 pub fn prologue(frame: &Frame, out: &mut Vec<Item<Inst>>, span: Span) {
     let saved = Saved::of(&frame.needs);
+    let pushed_to = |depth: i32, was_pushed: bool| was_pushed.then_some(Item::Cfi(Cfi::DefCfaOffset(depth)));
     set(SP, SP, -saved.homes, out, span);
+    out.extend(pushed_to(saved.homes, saved.homes != 0));
     list(Op::Push, saved.core, out, span);
+    out.extend(pushed_to(saved.core_depth(), saved.core != 0));
     if frame.needs.uses_frame_pointer {
         set(FP, SP, saved.core_depth() - saved.header().frame_pointer, out, span);
+        describe(frame, true, out);
     }
     list(Op::Vpush, saved.floating, out, span);
+    out.extend(pushed_to(saved.header().size as i32, saved.floating != 0 && !frame.needs.uses_frame_pointer));
     set(SP, SP, -(frame.allocated as i32), out, span);
-    describe(frame, true, out);
+    if !frame.needs.uses_frame_pointer {
+        describe(frame, true, out);
+    }
 }
 
 pub fn epilogue(frame: &Frame, out: &mut Vec<Item<Inst>>, span: Span) {

@@ -3,8 +3,11 @@
 //! Each inclusion of a file takes a range in the lower half of the address space, and each macro expansion takes
 //! one in the upper half that mirrors the macro's body. Lines and columns are worked out only when asked for.
 
+mod locator;
+
 use std::cell::OnceCell;
 
+pub use self::locator::Locator;
 use crate::{Name, Span};
 
 const FIRST_EXPANSION: u32 = 1 << 31;
@@ -107,7 +110,7 @@ impl<'a> Sources<'a> {
     pub fn add_expansion(&mut self, name: Name, call: Span, body: Span, len: u32) -> Option<Span> {
         const MOST_REMEMBERED: usize = 1 << 22;
         let start = FIRST_EXPANSION + self.expansion_bytes;
-        if start.checked_add(len).is_none() || self.expansions.len() == MOST_REMEMBERED {
+        if len >= Span::FIRST_INLINED - start || self.expansions.len() == MOST_REMEMBERED {
             return None;
         }
         self.expansion_bytes += len;
@@ -185,4 +188,10 @@ impl<'a> Sources<'a> {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         (line, line.len().min(offset as usize - start))
     }
+}
+
+/// Replaces the start of a path by the last pair of old and new prefixes that matches.
+pub fn with_prefix_mapped(path: &str, map: &[(String, String)]) -> String {
+    let mapped = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old.as_str())?));
+    map.iter().rev().find_map(mapped).unwrap_or_else(|| path.into())
 }
