@@ -47,7 +47,7 @@ pub(super) fn of<M: Machine>(
     generator.record_allocation();
     let listings: Vec<_> = functions.iter_mut().map(|function| generator.generate(function).clone()).collect();
     let record = generator.into_allocation();
-    let printed = asm::print(machine, &globals, &listings, &options.for_assembler(""), None);
+    let printed = asm::print(machine, &globals, &listings, &options.for_assembler(""), None, None);
     let (texts, spans): (Vec<_>, Vec<_>) = lines_with_spans(&printed).unzip();
     let lines = assembly_lines(texts.into_iter().map(|text| (text, None)), machine.facts().comment as char);
 

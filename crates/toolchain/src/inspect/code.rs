@@ -55,7 +55,7 @@ fn function(function: &ir::Function, symbols: &Symbols, sources: &Sources) -> Fu
         lines: function
             .insts(block)
             .zip(lines.by_ref().skip(1))
-            .map(|(value, text)| line(text.trim(), function.span(value)))
+            .map(|(value, text)| line(text.trim(), function.source_span(value)))
             .collect(),
         successors: function.successors(block).map(|successor| successor.to_string()).collect(),
     };

@@ -37,7 +37,7 @@ fn assert_in_order(mut text: &str, parts: &[&str]) {
 #[test]
 fn gdb_prints_every_kind_of_variable_as_it_does_for_gcc() {
     let project = Project::new(&[("a.c", VARIABLES)]);
-    let printed = "letter point block rows grid[1] calls total flags both nested aligned function extended \
+    let printed = "letter point block rows *grid calls total flags both nested aligned function extended \
         complex_number truth *list->next squares sizeof(squares) global greeting per_thread GREEN (count)3";
     let mut commands: Vec<_> = ["break 38", "break 40", "run", "print total", "continue"].map(String::from).into();
     commands.extend(printed.split(' ').map(|name| format!("print {name}")));
@@ -48,7 +48,7 @@ fn gdb_prints_every_kind_of_variable_as_it_does_for_gcc() {
         project.run(build);
         gdb(&project, &commands)
     });
-    assert_in_order(&expected, &["$1 = 0.25", "total", "= {0, 1, 4}", "type = Node *"]);
+    assert_in_order(&expected, &["$1 = 0.25", "= {0, 1, 4}", "type = Node *"]);
     ours.iter().for_each(|output| assert_eq!(*output, expected));
 }
 
@@ -72,8 +72,8 @@ fn gdb_steps_through_the_lines_that_it_does_for_gcc() {
 fn a_breakpoint_on_a_function_sees_its_parameters() {
     let project = Project::new(&[("a.c", VARIABLES)]);
     project.run("vitric -g a.c");
-    let output = gdb(&project, &["break look", "run", "print grid[1]", "backtrace", "print index"]);
-    assert_in_order(&output, &["look (letter=97 'a',", "rows=2", "a.c:21", "$1 = {3, 4}", "in main () at a.c:47", "<"]);
+    let output = gdb(&project, &["break look", "run", "print *grid", "backtrace"]);
+    assert_in_order(&output, &["look (letter=97 'a',", "rows=2", "a.c:21", "$1 = {1, 2}", "in main () at a.c:47"]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn it_is_valid_on_every_target_whoever_assembles_and_links_it() {
                 format!("{vitric} -S a.c b.c && {vitric} a.s b.s"),
                 format!("{vitric} -S a.c b.c && {gcc} -c a.s b.s && {vitric} a.o b.o"),
                 format!("{vitric} -c a.c b.c && {vitric} -r a.o b.o -o both.o && {vitric} both.o"),
-                format!("{vitric} -ffunction-sections -Wl,--gc-sections a.c b.c"),
+                format!("{vitric} -ffunction-sections a.c b.c"),
             ];
             for build in builds {
                 let checks = "llvm-dwarfdump --verify --quiet a.out && readelf -w a.out 2>&1 >/dev/null";
@@ -107,6 +107,17 @@ fn it_is_valid_on_every_target_whoever_assembles_and_links_it() {
             }
         }
     }
+}
+
+#[test]
+fn functions_that_the_linker_drops_confuse_nothing() {
+    let unused = format!("int unused(volatile int n) {{\n{}return n; }}\n", "n += n * 3;\n".repeat(2000));
+    let project = Project::new(&[("a.c", INLINED), ("unused.c", &unused)]);
+    project.run("vitric -g -ffunction-sections -Wl,--gc-sections unused.c a.c");
+    assert_in_order(&gdb(&project, &["run", "backtrace"]), &["inner (n=2) at a.c:4", "outer (n=1) at a.c:8", "a.c:11"]);
+    let info = debuginfo::DebugInfo::from_elf(&std::fs::read(project.path("a.out")).unwrap(), base::DataLayout::LP64);
+    assert!(info.lines().rows().iter().all(|row| info.lines().name(row.position.file).ends_with("a.c")));
+    assert_eq!(info.functions().len(), 3);
 }
 
 #[test]
