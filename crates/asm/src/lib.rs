@@ -10,8 +10,8 @@
 mod batch;
 mod builder;
 mod code;
-pub mod explain;
 mod debug;
+pub mod explain;
 mod frame;
 mod isa;
 mod leb;

@@ -201,7 +201,7 @@ impl<I> Default for Listing<I> {
             constants: Vec::new(),
             jump_tables: Vec::new(),
             inline: Vec::new(),
-notes: Notes::default(),
+            notes: Notes::default(),
         }
     }
 }

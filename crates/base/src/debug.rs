@@ -72,14 +72,32 @@ pub struct Member {
 
 #[derive(Clone, Debug)]
 pub enum Type {
-    Base { name: String, size: u64, encoding: Encoding },
+    Base {
+        name: String,
+        size: u64,
+        encoding: Encoding,
+    },
     Pointer(TypeRef),
     Qualified(Qualifier, TypeRef),
     Typedef(Declared, TypeRef),
-    Array { element: TypeRef, count: Count, is_vector: bool },
+    Array {
+        element: TypeRef,
+        count: Count,
+        is_vector: bool,
+    },
     /// An incomplete one has no size.
-    Record { declared: Declared, is_union: bool, size: Option<u64>, members: Vec<Member> },
-    Enum { declared: Declared, size: u64, stored_as: TypeRef, values: Vec<(Name, i128)> },
+    Record {
+        declared: Declared,
+        is_union: bool,
+        size: Option<u64>,
+        members: Vec<Member>,
+    },
+    Enum {
+        declared: Declared,
+        size: u64,
+        stored_as: TypeRef,
+        values: Vec<(Name, i128)>,
+    },
     Function(Signature, Vec<TypeRef>),
 }
 

@@ -49,7 +49,7 @@ impl Default for Language {
             short_enums: false,
             visibility: crate::symbol::Visibility::Default,
             optimization: 0,
- debug: crate::DebugLevel::None,
+            debug: crate::DebugLevel::None,
         }
     }
 }

@@ -38,8 +38,15 @@ pub(crate) fn read(dwarf: &gimli::Dwarf<Reader>, lines: &Lines, lowest_address: 
         Program { types: Types(vec![Type::Void]), functions: Vec::new(), ranges: Vec::new(), globals: Vec::new() };
     let mut types = FxHashMap::default();
     for unit in crate::units(dwarf) {
-        UnitReader { unit: unit.unit_ref(dwarf), lines, lowest_address, program: &mut program, types: &mut types, dimension: None }
-            .read();
+        UnitReader {
+            unit: unit.unit_ref(dwarf),
+            lines,
+            lowest_address,
+            program: &mut program,
+            types: &mut types,
+            dimension: None,
+        }
+        .read();
     }
     program.ranges.sort_by_key(|(range, _)| range.start);
     program
@@ -160,7 +167,8 @@ impl<'data> UnitReader<'_, 'data> {
 
     fn function(&mut self, entry: &Entry<'data>) -> Option<Parent> {
         let ranges = self.ranges(entry);
-        let (index, first) = (self.program.functions.len(), ranges.first().filter(|first| first.start >= self.lowest_address)?.clone());
+        let (index, first) =
+            (self.program.functions.len(), ranges.first().filter(|first| first.start >= self.lowest_address)?.clone());
         let function = Function {
             name: self.name(entry)?,
             entry: first.start,

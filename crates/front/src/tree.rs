@@ -470,8 +470,8 @@ impl Body {
         self.parameters.clear();
         self.cases.clear();
         self.stores.clear();
-self.scopes.clear();
-self.scope_members.clear();
+        self.scopes.clear();
+        self.scope_members.clear();
     }
 
     /// The value of an integer or pointer constant. The upper half of `unsigned __int128` reads as negative.

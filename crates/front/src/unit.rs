@@ -184,8 +184,8 @@ impl Unit {
             objects: Vec::new(),
             aliases: Vec::new(),
             assembly: Vec::new(),
-enumerators: Vec::new(),
-written_typedefs: FxHashMap::default(),
+            enumerators: Vec::new(),
+            written_typedefs: FxHashMap::default(),
             strings: PrimaryMap::new(),
             string_bytes: Vec::new(),
         }

@@ -60,7 +60,7 @@ impl Module {
         Module {
             globals: Globals::default(),
             language,
-describer: (language.debug == DebugLevel::Full).then(Box::default),
+            describer: (language.debug == DebugLevel::Full).then(Box::default),
             symbols: SecondaryMap::new(),
             by_name: FxHashMap::default(),
             claims: SecondaryMap::new(),
@@ -85,8 +85,8 @@ describer: (language.debug == DebugLevel::Full).then(Box::default),
 
     /// An entity has no symbol unless it is emitted or used.
     pub fn known_symbol(&self, entity: Entity) -> Option<Symbol> {
-self.symbols[entity]
-}
+        self.symbols[entity]
+    }
 
     #[inline]
     pub fn symbol(&mut self, context: &Context, unit: &Unit, entity: Entity) -> Symbol {

@@ -86,7 +86,10 @@ pub struct Journal {
 impl Journal {
     fn placed_in_source(mut self, function: &ir::Function) -> Journal {
         let of_steps = self.steps.iter_mut().flat_map(|step| &mut step.remarks);
-        self.remarks.iter_mut().chain(of_steps).for_each(|remark| remark.span = function.inlining.origin(remark.span).0);
+        self.remarks
+            .iter_mut()
+            .chain(of_steps)
+            .for_each(|remark| remark.span = function.inlining.origin(remark.span).0);
         self
     }
 }

@@ -64,8 +64,14 @@ impl ForMachine for Compile<'_, '_> {
             });
         }
         let batches = code.into_iter().map(|generated| generated.encoded).collect();
-        asm::build(machine, &globals, batches, &options.for_assembler(path), &mut Host { context, files, options, path })
-            .map(Output::Object)
+        asm::build(
+            machine,
+            &globals,
+            batches,
+            &options.for_assembler(path),
+            &mut Host { context, files, options, path },
+        )
+        .map(Output::Object)
     }
 }
 
@@ -129,5 +135,12 @@ fn print<M: Machine>(
         Some(SourceLine { path: location.path, number: location.line, text: context.sources.line_text(span).0 })
     };
     let line_of = options.code.verbose_assembly.then_some(&line_of as _);
-    asm::print(machine, globals, &listings, &options.for_assembler(path), line_of, options.for_debug_data(context, path))
+    asm::print(
+        machine,
+        globals,
+        &listings,
+        &options.for_assembler(path),
+        line_of,
+        options.for_debug_data(context, path),
+    )
 }

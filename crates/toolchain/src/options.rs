@@ -103,8 +103,8 @@ impl Options {
             alternate_syntax: code.intel_syntax,
             leaves_delay_slots: code.leaves_delay_slots,
             check: code.check,
-notes_spans: self.language.debug > DebugLevel::None,
-notes_slots: self.language.debug == DebugLevel::Full && !optimise,
+            notes_spans: self.language.debug > DebugLevel::None,
+            notes_slots: self.language.debug == DebugLevel::Full && !optimise,
             ..codegen::Options::default()
         }
     }
@@ -122,7 +122,7 @@ notes_slots: self.language.debug == DebugLevel::Full && !optimise,
             limit: wanted.limit,
             check: self.code.check,
             remarks: wanted.tells_done || wanted.tells_missed,
-tracks_inlining: self.language.debug > DebugLevel::None,
+            tracks_inlining: self.language.debug > DebugLevel::None,
             record: false,
         }
     }

@@ -439,6 +439,10 @@ impl Parser {
         if invocation.simulates(invocation.options.target) && self.libc.replace(Libc::Builtin) == Some(Libc::System) {
             return Err("the simulator runs programs only with the built-in C library".into());
         }
+        if invocation.simulates(invocation.options.target) {
+            let needed = if invocation.simulation.is_debugged { DebugLevel::Full } else { DebugLevel::Lines };
+            invocation.options.language.debug = invocation.options.language.debug.max(needed);
+        }
         Ok(())
     }
 

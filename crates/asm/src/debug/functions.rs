@@ -54,7 +54,8 @@ impl Regions {
 
     /// Gives the code up to `offset` to the current region and those around it, and goes on in `next`.
     fn switch(&mut self, next: u32, offset: u32) {
-        let (mut index, since) = (std::mem::replace(&mut self.current, next), std::mem::replace(&mut self.since, offset));
+        let (mut index, since) =
+            (std::mem::replace(&mut self.current, next), std::mem::replace(&mut self.since, offset));
         while index != 0 && since < offset {
             let Region { code, parent, .. } = &mut self.all[index as usize];
             match code.last_mut().filter(|last| last.end == since) {
@@ -119,7 +120,9 @@ impl<'a> Writer<'a> {
         (regions.current, regions.since) = (0, stretch.start.offset);
         regions.all.push(Region::default());
         let parent_of = |call: &InlinedCall| call.parent.map_or(0, |parent| parent + 1);
-        regions.all.extend(stretch.notes.inlining.calls.iter().map(|it| Region { parent: parent_of(it), ..Region::default() }));
+        regions.all.extend(
+            stretch.notes.inlining.calls.iter().map(|it| Region { parent: parent_of(it), ..Region::default() }),
+        );
         for (index, scope) in (0..).zip(scopes).skip(1) {
             let source = locator.call_site(scope.span.start)..locator.call_site(scope.span.end);
             regions.blocks.push((source.start, index));
@@ -139,7 +142,11 @@ impl<'a> Writer<'a> {
             let (offset, (span, call)) = (stretch.start.offset + at, inlining.origin(span));
             let site = self.locator.call_site(span);
             let ends_prologue = is_in_prologue && span != first.span && !head.contains(&site);
-            let region = if self.regions.blocks.is_empty() { call.map_or(0, |call| call + 1) } else { self.regions.block_at(site) };
+            let region = if self.regions.blocks.is_empty() {
+                call.map_or(0, |call| call + 1)
+            } else {
+                self.regions.block_at(site)
+            };
             if region != self.regions.current {
                 self.regions.switch(region, offset);
             }

@@ -70,7 +70,12 @@ pub(crate) struct Written {
 }
 
 /// Adds all the debug sections to an object. Assembly source has no `globals`.
-pub(crate) fn add_to_object(builder: &mut Builder, debugging: &Debugging, globals: Option<&Globals>, code: Vec<Stretch>) {
+pub(crate) fn add_to_object(
+    builder: &mut Builder,
+    debugging: &Debugging,
+    globals: Option<&Globals>,
+    code: Vec<Stretch>,
+) {
     let mut lines = LineTable::new(builder.machine());
     let Written { parts, folder, files } = write(builder.machine(), debugging, globals, code, &mut lines);
     let files: Vec<&[u8]> = files.iter().map(String::as_bytes).collect();
@@ -92,7 +97,9 @@ pub(crate) fn write(
     writer.unit_entry(globals.is_some(), &extents);
     writer.types();
     writer.description.globals.iter().for_each(|variable| writer.variable(variable, &[]));
-    code.iter().flat_map(|stretch| &stretch.notes.inlining.calls).for_each(|call| writer.abstract_function(call.callee));
+    code.iter()
+        .flat_map(|stretch| &stretch.notes.inlining.calls)
+        .for_each(|call| writer.abstract_function(call.callee));
     for (stretches, &(start, end)) in sections().zip(&extents) {
         rows.start(start);
         stretches.iter().for_each(|stretch| writer.stretch(stretch, rows));

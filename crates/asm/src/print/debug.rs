@@ -71,7 +71,9 @@ impl<T: Isa> Printer<'_, T> {
         if pending.labelled.contains(&number) {
             _ = writeln!(self.out, ".Lcode{number}:");
         }
-        while let Some((_, Row { file, line, column, ends_prologue, .. })) = pending.rows.pop_front_if(|row| row.0 == number) {
+        while let Some((_, Row { file, line, column, ends_prologue, .. })) =
+            pending.rows.pop_front_if(|row| row.0 == number)
+        {
             _ = writeln!(self.out, "\t.loc {file} {line} {column}{}", if ends_prologue { " prologue_end" } else { "" });
         }
     }

@@ -66,8 +66,8 @@ pub fn print<'a, T: Isa>(
         printer.select_syntax(isa);
     }
     if let Some(debugging) = &debugging {
- printer.start_debug_data(debugging, listings);
-}
+        printer.start_debug_data(debugging, listings);
+    }
     for (_, text) in &globals.assembly {
         printer.select(Placement::standard(crate::placement::Home::Text));
         printer.user_text(text);

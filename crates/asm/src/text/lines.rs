@@ -97,7 +97,8 @@ impl Output {
         }
         let Lines { directory, files, .. } = &self.lines;
         let (&last, any_path) = files.last_key_value().expect("a table has a file");
-        let files: Vec<&[u8]> = (0..=last).map(|number| &**files.get(&number).or(files.get(&1)).unwrap_or(any_path)).collect();
+        let files: Vec<&[u8]> =
+            (0..=last).map(|number| &**files.get(&number).or(files.get(&1)).unwrap_or(any_path)).collect();
         add_parts(builder, [table.finish(directory.as_deref().unwrap_or(b"."), &files)]);
     }
 
@@ -112,7 +113,8 @@ impl Output {
     /// A function ends here, and its marks are at `positions`.
     pub(super) fn note_function<I>(&mut self, listing: &Listing<I>, stream: usize, positions: Vec<Position>) {
         if !positions.is_empty() {
-            let (end, noted) = (self.streams[stream].code.position(), Noted { notes: listing.notes.clone(), positions });
+            let (end, noted) =
+                (self.streams[stream].code.position(), Noted { notes: listing.notes.clone(), positions });
             self.lines.functions.push((listing.symbol, stream, end, noted));
         }
     }
@@ -126,8 +128,10 @@ impl Output {
             Stretch { symbol, start: Point { section, offset: start as u32 }, size: (end - start) as u32, notes }
         };
         let Lines { files, statements, functions, .. } = &self.lines;
-        let written = statements.iter().filter(|_| files.is_empty()).map(|(&stream, noted)| stretch(None, stream, None, noted));
-        let compiled = functions.iter().map(|(symbol, stream, end, noted)| stretch(Some(*symbol), *stream, Some(*end), noted));
+        let written =
+            statements.iter().filter(|_| files.is_empty()).map(|(&stream, noted)| stretch(None, stream, None, noted));
+        let compiled =
+            functions.iter().map(|(symbol, stream, end, noted)| stretch(Some(*symbol), *stream, Some(*end), noted));
         written.chain(compiled).collect()
     }
 }

@@ -106,7 +106,8 @@ impl<'a, T: Isa> Assembler<'a, T> {
         let (streams, sections, spaces, frames, lines) = Default::default();
         let output = Output { streams, sections, spaces, frames, lines };
         let (scope, macros) = (Scope::new(builder), macros::Macros::default());
-        let mut assembler = Assembler { isa, host, scope, output, macros, inline_count: 0, error_count: 0, marks_source: false };
+        let mut assembler =
+            Assembler { isa, host, scope, output, macros, inline_count: 0, error_count: 0, marks_source: false };
         assembler.select_text();
         assembler
     }

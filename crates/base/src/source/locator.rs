@@ -21,7 +21,14 @@ pub struct Locator<'s> {
 
 impl<'s> Locator<'s> {
     pub fn new(sources: &'s Sources<'s>) -> Self {
-        Locator { sources, expansion: 0, file: None, line: 0..0, stretch: 0..0, location: Location { path: "", line: 0 } }
+        Locator {
+            sources,
+            expansion: 0,
+            file: None,
+            line: 0..0,
+            stretch: 0..0,
+            location: Location { path: "", line: 0 },
+        }
     }
 
     /// As [`Sources::call_site`].

@@ -20,7 +20,8 @@ pub fn align_slots(function: &mut Function, stack_align: u32) {
         if align > stack_align {
             let start = function.body_start(function.entry());
             let roomy = function.create(Inst::Slot(slot), function.pointer, function.span);
-            function.slots[slot] = ir::SlotData { size: size + u64::from(align - stack_align), address: roomy, ..function.slots[slot] };
+            function.slots[slot] =
+                ir::SlotData { size: size + u64::from(align - stack_align), address: roomy, ..function.slots[slot] };
             let mut editor = function.before(start);
             let end = editor.binary_int(BinaryOp::Offset, roomy, (align - 1).into());
             let mask = editor.int(editor.ty(end), -i64::from(align));

@@ -12,7 +12,9 @@ impl Checker<'_, '_> {
     /// Notes that the specifiers of the declarator at `span` name a type.
     #[inline(never)]
     pub fn note_typedef(&mut self, name: Name, span: Span) {
-        if let Some(&Binding { meaning: Meaning::Typedef(ty), span: declared, .. }) = self.lookup_in(name, Space::Ordinary) {
+        if let Some(&Binding { meaning: Meaning::Typedef(ty), span: declared, .. }) =
+            self.lookup_in(name, Space::Ordinary)
+        {
             self.unit.written_typedefs.insert(span, Typedef { name, ty, span: declared });
         }
     }
@@ -25,7 +27,9 @@ impl Checker<'_, '_> {
             // Those of a prototype inside the function.
             Meaning::Local(local) if depth > 1 && self.body.locals[local].flags.contains(LocalFlags::PARAMETER) => None,
             Meaning::Local(local) => Some(ScopeMember::Local(local)),
-            Meaning::Entity(entity) if self.unit.entities[entity].has(Traits::NO_LINKAGE) => Some(ScopeMember::Static(entity)),
+            Meaning::Entity(entity) if self.unit.entities[entity].has(Traits::NO_LINKAGE) => {
+                Some(ScopeMember::Static(entity))
+            }
             _ => None,
         };
         let members: SmallVec<[_; 16]> = self.scopes.innermost().iter().filter_map(member).collect();

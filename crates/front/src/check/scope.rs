@@ -76,8 +76,8 @@ impl Scopes {
     }
 
     pub fn depth(&self) -> u32 {
- self.depth
-}
+        self.depth
+    }
 
     /// The bindings of the innermost scope.
     pub fn innermost(&self) -> &[Binding] {

@@ -221,7 +221,12 @@ impl Checker<'_, '_> {
         (open.next, open.range) = (value.wrapping_add(1), (open.range.0.min(value), open.range.1.max(value)));
         self.check_new_name(name, span);
         self.bind(name, Meaning::Enumerator(self.unit.enumerators.len() as u32), span);
-        self.unit.enumerators.push(Enumerator { name, value: value as i64, ty: ty.unwrap_or(Type::INT), owner: open.ty });
+        self.unit.enumerators.push(Enumerator {
+            name,
+            value: value as i64,
+            ty: ty.unwrap_or(Type::INT),
+            owner: open.ty,
+        });
     }
 
     /// Chooses the underlying type as gcc does: unsigned unless a value is negative.

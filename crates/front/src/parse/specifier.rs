@@ -158,7 +158,7 @@ impl Parser<'_, '_> {
             attributes: Attributes::default(),
             storage: Storage::empty(),
             origin: Origin::Written,
-typedef: Name::EMPTY,
+            typedef: Name::EMPTY,
             span,
         };
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::empty());

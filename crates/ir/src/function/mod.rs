@@ -124,7 +124,7 @@ impl Default for Function {
         Function {
             symbol: Symbol::from_u32(0),
             span: Span::NONE,
-end: Span::NONE,
+            end: Span::NONE,
             pointer: Ty::I64,
             attributes: Attributes::default(),
             params: Vec::new(),
@@ -133,7 +133,7 @@ end: Span::NONE,
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             asms: Vec::new(),
-inlining: Default::default(),
+            inlining: Default::default(),
             nodes: PrimaryMap::new(),
             interned: FxHashMap::default(),
             wide_constants: Vec::new(),
@@ -161,14 +161,14 @@ impl Function {
     /// Empties the function to be built anew, keeping its buffers.
     pub fn reset(&mut self, symbol: Symbol, span: Span, pointer: Ty) {
         (self.symbol, self.span, self.pointer, self.attributes) = (symbol, span, pointer, Attributes::default());
-self.end = Span::NONE;
+        self.end = Span::NONE;
         self.params.clear();
         self.results.clear();
         self.layout.clear();
         self.blocks.clear();
         self.slots.clear();
         self.asms.clear();
-self.inlining.clear();
+        self.inlining.clear();
         self.nodes.clear();
         self.interned.clear();
         self.wide_constants.clear();

@@ -2,8 +2,8 @@
 
 mod types;
 
-use base::debug::{Declared, Description, Function, Location, Scope, Variable};
 use base::Context;
+use base::debug::{Declared, Description, Function, Location, Scope, Variable};
 use front::tree::{Local, ScopeMember};
 use front::types::Class;
 use front::unit::{Entity, Traits, Unit};

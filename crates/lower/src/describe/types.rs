@@ -62,7 +62,8 @@ impl View<'_> {
     }
 
     fn signature_with(&mut self, function: Type, written: Option<&Typedef>) -> Signature {
-        let (is_prototyped, is_variadic) = self.types.signature(function).map(|it| (it.prototyped, it.variadic)).unwrap_or_default();
+        let (is_prototyped, is_variadic) =
+            self.types.signature(function).map(|it| (it.prototyped, it.variadic)).unwrap_or_default();
         Signature { result: self.describe(self.types.inner(function), written), is_prototyped, is_variadic }
     }
 
@@ -127,7 +128,9 @@ impl View<'_> {
             let declared = Declared { name: tag.name.unwrap_or(Name::EMPTY), span: tag.span };
             let described = match tag.kind {
                 TagKind::Enum => debug::Type::Enum { declared, size, stored_as: None, values: Vec::new() },
-                kind => debug::Type::Record { declared, is_union: kind == TagKind::Union, size: None, members: Vec::new() },
+                kind => {
+                    debug::Type::Record { declared, is_union: kind == TagKind::Union, size: None, members: Vec::new() }
+                }
             };
             return self.add_unfinished(described, ty);
         }
@@ -174,7 +177,8 @@ impl View<'_> {
             if self.types.tag(owner).is_some_and(|tag| !self.context.sources.is_system(tag.span)) {
                 self.describe(owner, None);
             }
-            let value = |ty, value: i64| if self.types.is(ty, Class::SIGNED) { value.into() } else { (value as u64).into() };
+            let value =
+                |ty, value: i64| if self.types.is(ty, Class::SIGNED) { value.into() } else { (value as u64).into() };
             values.entry(owner).or_default().extend(run.iter().map(|it| (it.name, value(it.ty, it.value))));
         }
         while let Some((id, ty)) = self.table.unfinished.pop() {

@@ -116,8 +116,8 @@ impl Isa for Arm {
     }
 
     fn thread_offset(&self, name: &str) -> String {
- format!(".word\t{name}(tlsldo)")
-}
+        format!(".word\t{name}(tlsldo)")
+    }
 
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         MODIFIED_WORDS.get(modifier as usize).copied().filter(|_| size == 4)

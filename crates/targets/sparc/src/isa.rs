@@ -85,8 +85,8 @@ impl Isa for Sparc {
     }
 
     fn thread_offset(&self, name: &str) -> String {
- format!(".4byte\t%r_tls_dtpoff32({name})")
-}
+        format!(".4byte\t%r_tls_dtpoff32({name})")
+    }
 
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         (size == 4).then_some([elf::R_SPARC_TLS_DTPOFF32, elf::R_SPARC_DISP32][modifier as usize])

@@ -175,8 +175,8 @@ impl Isa for X86 {
     }
 
     fn thread_offset(&self, name: &str) -> String {
- format!(".{}byte\t{name}@dtpoff", self.facts().machine.word_size)
-}
+        format!(".{}byte\t{name}@dtpoff", self.facts().machine.word_size)
+    }
 
     fn modified_data(&self, size: u8, modifier: u8) -> Option<RelocationType> {
         relocation(self.mode, MODIFIERS[modifier as usize], FieldUse::Data(size))

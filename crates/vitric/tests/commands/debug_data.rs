@@ -58,11 +58,16 @@ fn gdb_steps_through_the_lines_that_it_does_for_gcc() {
         int sum = 0;\n  for (int i = 0; i < 2; i++) {\n    if (i)\n      sum += square(i);\n    else\n      sum--;\n  }\n  \
         while (sum < 1)\n    sum++;\n  return sum - 1;\n}\n";
     let project = Project::new(&[("a.c", source)]);
-    let commands: Vec<_> = ["break main", "run"].into_iter().chain(["step"; 9]).chain(["finish"]).chain(["next"; 6]).collect();
+    let commands: Vec<_> =
+        ["break main", "run"].into_iter().chain(["step"; 9]).chain(["finish"]).chain(["next"; 6]).collect();
     let [expected, ours] = ["gcc", "vitric"].map(|compiler| {
         project.run(&format!("{compiler} -g a.c"));
         let output = gdb(&project, &commands);
-        output.lines().filter_map(|line| line.split_once('\t')).map(|(number, _)| number.replace("@", "")).collect::<Vec<_>>()
+        output
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+            .map(|(number, _)| number.replace("@", ""))
+            .collect::<Vec<_>>()
     });
     assert!(expected.len() > 15);
     assert_eq!(ours, expected);
@@ -122,20 +127,32 @@ fn functions_that_the_linker_drops_confuse_nothing() {
 
 #[test]
 fn lines_do_not_change_the_code_and_threads_change_nothing() {
-    let many: String = (0..400).map(|number| INLINED.replace("inner", &format!("inner{number}")).replace("outer", &format!("outer{number}")).replace("main", &format!("entry{number}"))).collect();
+    let many: String = (0..400)
+        .map(|number| {
+            INLINED
+                .replace("inner", &format!("inner{number}"))
+                .replace("outer", &format!("outer{number}"))
+                .replace("main", &format!("entry{number}"))
+        })
+        .collect();
     let project = Project::new(&[("a.c", &many)]);
     for level in ["-O0", "-O2"] {
         let code = |option| project.run(&format!("vitric {level} {option} -c a.c && objdump -dr a.o"));
         assert_eq!(code("-g1"), code("-g -g0"));
         assert!(!project.run("readelf -S a.o").contains("debug"));
-        project.run(&format!("vitric {level} -g -c a.c -fthreads=1 -o one.o; vitric {level} -g -c a.c -fthreads=4; cmp a.o one.o"));
+        project.run(&format!(
+            "vitric {level} -g -c a.c -fthreads=1 -o one.o; vitric {level} -g -c a.c -fthreads=4; cmp a.o one.o"
+        ));
     }
 }
 
 #[test]
 fn hand_written_assembly_has_its_own_lines() {
     let source = "\t.globl main\nmain:\n\tmovl $1, %eax\n\n\tsubl $ONE, %eax\n\tret\n\t.section .note.GNU-stack\n";
-    let project = Project::new(&[("a.s", &source.replace("ONE", "1")), ("a.S", &format!("#define ONE 1\n{}", source.replace("ONE", "(ONE)")))]);
+    let project = Project::new(&[
+        ("a.s", &source.replace("ONE", "1")),
+        ("a.S", &format!("#define ONE 1\n{}", source.replace("ONE", "(ONE)"))),
+    ]);
     for (file, lines) in [("a.s", ["a.s:3", "5\t\tsubl", "6\t\tret"]), ("a.S", ["a.S:4", "6\t\tsubl", "7\t\tret"])] {
         project.run(&format!("vitric -g {file}"));
         assert_in_order(&gdb(&project, &["break main", "run", "step", "step"]), &lines);
@@ -147,7 +164,10 @@ fn paths_are_mapped_and_stripping_leaves_nothing() {
     let project = Project::new(&[("a.c", INLINED)]);
     for option in ["-fdebug-prefix-map", "-ffile-prefix-map"] {
         let strings = project.run(&format!("vitric -g {option}=$(pwd -P)=/source -c $(pwd -P)/a.c && strings a.o"));
-        assert!(strings.contains("/source/a.c") && !strings.contains(project.path("").to_str().unwrap().trim_end_matches('/')));
+        assert!(
+            strings.contains("/source/a.c")
+                && !strings.contains(project.path("").to_str().unwrap().trim_end_matches('/'))
+        );
     }
     assert!(!project.run("vitric -g -s a.c && readelf -S a.out").contains("debug"));
     project.refuses("vitric -gstabs a.c", "unrecognized command-line option '-gstabs'");
@@ -162,7 +182,8 @@ impl debuginfo::State for Unstarted {
     }
 
     fn read(&self, address: u64, bytes: &mut [u8]) -> bool {
-        let found = self.0.iter().find_map(|(start, all)| all.get(address.checked_sub(*start)? as usize..)?.get(..bytes.len()));
+        let found =
+            self.0.iter().find_map(|(start, all)| all.get(address.checked_sub(*start)? as usize..)?.get(..bytes.len()));
         found.map(|found| bytes.copy_from_slice(found)).is_some()
     }
 }
@@ -183,7 +204,11 @@ fn our_reader_understands_our_data_and_gccs() {
         let frame = debuginfo::Frame { address: addresses[0], state: &Unstarted(vec![memory]) };
         let shown = ["total", "function", "calls", "last", "greeting"].map(|name| {
             let variable = info.variable(name, frame.address).unwrap();
-            format!("{} = {}", info.types().declaration(variable.ty, name), info.value(variable, frame, Default::default()))
+            format!(
+                "{} = {}",
+                info.types().declaration(variable.ty, name),
+                info.value(variable, frame, Default::default())
+            )
         });
         let expected = [
             "double total = <not available>",
