@@ -28,6 +28,8 @@ pub struct Language {
     pub strict_aliasing: bool,
     /// `-fshort-enums`.
     pub short_enums: bool,
+    /// `-fclasses`.
+    pub classes: bool,
     /// `-fvisibility=`.
     pub visibility: crate::symbol::Visibility,
     /// The digit of `-O`.
@@ -47,6 +49,7 @@ impl Default for Language {
             wrapping_overflow: false,
             strict_aliasing: true,
             short_enums: false,
+            classes: false,
             visibility: crate::symbol::Visibility::Default,
             optimization: 0,
             debug: crate::DebugLevel::None,

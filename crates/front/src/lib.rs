@@ -6,8 +6,10 @@
 
 mod builtin;
 mod check;
+pub mod class;
 mod constant;
 pub mod image;
+pub mod layout;
 mod lint;
 mod list;
 mod parse;

@@ -146,6 +146,8 @@ pub enum Intrinsic {
     Fence(MemoryOrder),
     /// Orders accesses for the compiler only.
     SignalFence,
+    /// An address and a pointer, which stays there for the rest of the object's life.
+    StoreFinally,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

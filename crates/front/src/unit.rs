@@ -6,6 +6,7 @@ use base::{DataLayout, Name, Span, define_id};
 use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 
+use crate::class::{ClassId, ClassInfo};
 use crate::image::Image;
 use crate::types::{Type, Types};
 
@@ -168,6 +169,7 @@ pub struct Unit {
     pub aliases: Vec<Entity>,
     /// The text of each file-scope `asm`.
     pub assembly: Vec<(Span, String)>,
+    pub classes: PrimaryMap<ClassId, ClassInfo>,
     pub enumerators: Vec<Enumerator>,
     /// Only for debug data: the name in each declaration's specifiers, by the span of each declarator.
     pub written_typedefs: FxHashMap<Span, Typedef>,
@@ -184,6 +186,7 @@ impl Unit {
             objects: Vec::new(),
             aliases: Vec::new(),
             assembly: Vec::new(),
+            classes: PrimaryMap::new(),
             enumerators: Vec::new(),
             written_typedefs: FxHashMap::default(),
             strings: PrimaryMap::new(),

@@ -415,12 +415,17 @@ pub struct AliasClass(pub(crate) u16);
 impl AliasClass {
     /// A character type, anything reached through a union, or `-fno-strict-aliasing`.
     pub const ANY: AliasClass = AliasClass(0);
+    /// A store of a pointer that nothing will overwrite while the object lives.
+    pub const FINAL: AliasClass = AliasClass((Self::POINTER as u16) << Self::MEMBER_BITS | Self::NO_MEMBER as u16);
+    /// The `scalar` of all pointers.
+    pub const POINTER: u8 = 9;
     const MEMBER_BITS: u32 = 12;
+    const NO_MEMBER: u32 = (1 << Self::MEMBER_BITS) - 1;
 
     /// `scalar` (1 to 15) tells the incompatible scalar types apart. `member` numbers the structure members of that
     /// scalar type in the unit from 1, and is 0 for an access that names no member.
     pub fn new(scalar: u8, member: u32) -> AliasClass {
-        let member = if member < 1 << Self::MEMBER_BITS { member } else { 0 };
+        let member = if member < Self::NO_MEMBER { member } else { 0 };
         AliasClass(u16::from(scalar) << Self::MEMBER_BITS | member as u16)
     }
 

@@ -62,6 +62,11 @@ impl Lowerer<'_, '_> {
                 builder.store(values[0], 0, values[1], access);
                 return None;
             }
+            Intrinsic::StoreFinally => {
+                let access = Access::aligned(self.pointer.bytes()).with_class(ir::AliasClass::FINAL);
+                builder.store(values[0], 0, values[1], access);
+                return None;
+            }
             Intrinsic::AtomicCompareExchange(order) => builder.push(
                 Inst::CompareSwap { address: values[0], expected: values[1], new: values[2], order: order_of(order) },
                 ty,

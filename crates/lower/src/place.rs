@@ -220,7 +220,7 @@ impl Lowerer<'_, '_> {
         let size = u64::from(node.size);
         let scalar = match size.ilog2() as u8 {
             _ if node.is(Class::MAY_ALIAS) => return AliasClass::ANY,
-            _ if node.is(Class::POINTER) => 9,
+            _ if node.is(Class::POINTER) => AliasClass::POINTER,
             0 => return AliasClass::ANY,
             log => log + if node.is(Class::FLOAT) { 4 } else { 0 },
         };

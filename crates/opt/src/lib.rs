@@ -8,6 +8,7 @@ mod alias;
 mod clean;
 mod copy;
 mod dead_stores;
+mod devirtualise;
 mod duplicate;
 mod fold;
 mod graph;
@@ -39,6 +40,8 @@ pub struct Options {
     pub for_size: bool,
     pub big_endian: bool,
     pub has_vectors: bool,
+    /// The unit may make objects with tables of methods.
+    pub has_classes: bool,
     /// Another module may replace what this one defines with default visibility.
     pub interposable: bool,
     /// Inline only what is marked `always_inline`.

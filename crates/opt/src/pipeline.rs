@@ -6,7 +6,8 @@ use ir::Function;
 use crate::graph::{Graph, Needs};
 use crate::{Journal, Options, Remark, Step, Unit};
 use crate::{
-    clean, dead_stores, idioms, inline, loops, merge_tests, promote, select, simplify, sink, tail_calls, thread,
+    clean, dead_stores, devirtualise, idioms, inline, loops, merge_tests, promote, select, simplify, sink, tail_calls,
+    thread,
 };
 
 /// What a pass changed, and so which analyses still hold.
@@ -23,16 +24,18 @@ impl Change {
     }
 }
 
+pub type Run = fn(&mut Function, &mut Context) -> Change;
+
 pub struct Pass {
     name: &'static str,
-    run: fn(&mut Function, &mut Context) -> Change,
+    run: Run,
     needs: Needs,
     level: u8,
     /// Only tidies up: it is skipped unless some other kind of pass has changed the function since it last ran.
     follows_up: bool,
 }
 
-const fn pass(name: &'static str, run: fn(&mut Function, &mut Context) -> Change, needs: Needs) -> Pass {
+const fn pass(name: &'static str, run: Run, needs: Needs) -> Pass {
     Pass { name, run, needs, level: 1, follows_up: false }
 }
 
@@ -59,6 +62,7 @@ pub const EARLY: &[Pass] = &[
     PROMOTE,
     SIMPLIFY,
     CLEAN,
+    pass("devirtualise", devirtualise::run, Needs::Cfg).at_level(2),
     THREAD.at_level(2),
     PROMOTE,
     SIMPLIFY,

@@ -8,6 +8,7 @@ use base::symbol::{Data, Globals, Linkage, SymbolKind, Visibility};
 use cranelift_entity::EntityRef;
 use ir::{Function, Inst, Module};
 
+use crate::devirtualise::stored_table;
 use crate::pipeline::{Context, EARLY, LATE};
 use crate::summary::Summary;
 use crate::{Journal, Options, Remark, copy};
@@ -70,7 +71,12 @@ impl Unit {
             usage[symbol.index()].calls += u32::from(is_call);
             usage[symbol.index()].is_addressed |= !is_call;
         };
-        let references: Vec<_> = functions.iter().map(|function| references(function, &mut note)).collect();
+        let mut references: Vec<_> = functions.iter().map(|function| references(function, &mut note)).collect();
+        // A class's methods come before the functions that make its objects, so that those can inline them.
+        for (function, references) in functions.iter().zip(&mut references).filter(|_| options.has_classes) {
+            let tables = function.all_insts().filter_map(|value| usage[stored_table(function, value)?.index()].data);
+            references.extend(tables.flat_map(|data| &globals.data[data as usize].addresses).map(|it| it.symbol));
+        }
         let order = bottom_up(&functions, &references, globals.symbols.len());
         let mut functions: Vec<_> = functions.into_iter().map(Some).collect();
         let task = |(position, source_index): (usize, usize)| {

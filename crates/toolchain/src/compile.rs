@@ -114,6 +114,7 @@ fn shown<M: Machine>(source: &mut Preprocessor, view: View, options: &Options, c
     let shown = match view {
         View::Tokens => return Some(show::tokens(source)),
         View::Tree => return Some(front::show::tree(source)),
+        View::Layout => return Some(show::layouts(source)),
         View::Ir | View::Passes => show::ir(read_whole::<M>(source)?, view, options, cores),
     };
     let (text, journal) = shown.map_err(|reason| source.context.report(Diagnostic::error(Span::NONE, reason))).ok()?;

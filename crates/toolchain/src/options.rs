@@ -117,6 +117,7 @@ impl Options {
             big_endian: self.layout().big_endian,
             interposable: self.relocation() == Relocation::Shared,
             has_vectors: self.layout().has_vector_registers,
+            has_classes: self.language.classes,
             no_inline: wanted.no_inline,
             disabled: wanted.disabled.clone(),
             limit: wanted.limit,

@@ -13,6 +13,8 @@ base::named_enum! {
     pub enum View {
         Tokens = "tokens",
         Tree = "tree",
+        /// Of each structure, union and class.
+        Layout = "layout",
         /// As it goes to the code generator.
         Ir = "ir",
         /// What each pass changed.
@@ -28,6 +30,10 @@ pub(crate) fn tokens(source: &mut Preprocessor) -> String {
         _ = writeln!(text, "{:>4}  {:11}{}{origin}", token.origin.line, token.kind, token.text);
     }
     text
+}
+
+pub(crate) fn layouts(source: &mut Preprocessor) -> String {
+    inspect::layouts(source).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
 }
 
 /// The IR, or the passes' changes to it. The error says why there is nothing to show.

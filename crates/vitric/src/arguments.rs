@@ -74,7 +74,8 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
         }
         Some("show") => {
             let view = arguments.get(1).and_then(|name| View::from_name(name.to_str()?));
-            parser.invocation.goal = Goal::Show(view.ok_or("usage: vitric show tokens|tree|ir|passes FILE [OPTIONS]")?);
+            parser.invocation.goal =
+                Goal::Show(view.ok_or("usage: vitric show tokens|tree|layout|ir|passes FILE [OPTIONS]")?);
             arguments.drain(..2);
         }
         Some("cc1") => arguments[0] = "-S".into(),
@@ -368,6 +369,7 @@ impl Parser {
             "wrapv" => language.wrapping_overflow = on,
             "strict-overflow" => language.wrapping_overflow = !on,
             "strict-aliasing" => language.strict_aliasing = on,
+            "classes" => language.classes = on,
             "short-enums" => language.short_enums = on,
             "permissive" => options.warnings.permissive = on,
             "preprocessed" => options.preprocess.is_preprocessed = on,

@@ -67,7 +67,9 @@ impl Checker<'_, '_> {
 
     #[cold]
     pub fn undeclared(&mut self, name: Name, span: Span) -> Stop {
-        let is_value = |meaning| matches!(meaning, Meaning::Local(_) | Meaning::Entity(_) | Meaning::Enumerator(_));
+        let is_value = |meaning| {
+            matches!(meaning, Meaning::Local(_) | Meaning::Entity(_) | Meaning::Enumerator(_) | Meaning::Member)
+        };
         let text = self.text(name);
         let stop = match (
             library::header_of(text),
@@ -100,7 +102,7 @@ impl Checker<'_, '_> {
     }
 
     #[inline(always)]
-    fn build_member(&mut self, record: Expr, id: MemberId, span: Span) -> Expr {
+    pub(super) fn build_member(&mut self, record: Expr, id: MemberId, span: Span) -> Expr {
         let (member, outer) = (self.types().member(id), &self[record]);
         let mut flags = outer.flags & (NodeFlags::LVALUE | NodeFlags::NAMED_CONSTANT);
         flags.set(NodeFlags::BIT_FIELD, member.bits.is_some());

@@ -122,6 +122,11 @@ impl Checker<'_, '_> {
 
     #[inline(never)]
     fn check_pointer_conversion(&mut self, conversion: Conversion, span: Span) {
+        if self.language.classes
+            && let Some(common) = self.common_reference(conversion.from, conversion.to)
+        {
+            return self.check_class_conversion(conversion, common, span);
+        }
         let types = self.types();
         let (to, from) = (types.inner(conversion.to), types.inner(conversion.from));
         let classes = types.class(to) | types.class(from);
@@ -151,6 +156,15 @@ impl Checker<'_, '_> {
         if !lost.is_empty() && !classes.contains(Class::FUNCTION) {
             let message = "{} discards '{}' qualifier from pointer target type";
             self.tolerate(Warning::DiscardedQualifiers, span, (message, conversion, lost.spelling().trim_end()));
+        }
+    }
+
+    fn check_class_conversion(&mut self, conversion: Conversion, common: Option<Type>, span: Span) {
+        if common == Some(conversion.from.unqualified()) {
+            let help = "if the object is known to be of the derived class, say so with a cast";
+            self.error_with_help(span, ("{} converts a base class to a derived one", conversion), help);
+        } else if common != Some(conversion.to.unqualified()) {
+            self.incompatible(conversion, span);
         }
     }
 

@@ -22,7 +22,8 @@ impl Checker<'_, '_> {
     /// Notes the innermost scope as it ends, if it is a function's body or declares variables in one.
     #[inline(never)]
     pub fn note_scope(&mut self, start: Span, end: Span) {
-        let depth = self.scopes.depth();
+        // A method's body is inside the scope of its class's members.
+        let depth = self.scopes.depth() - u32::from(self.method.is_some());
         let member = |binding: &Binding| match binding.meaning {
             // Those of a prototype inside the function.
             Meaning::Local(local) if depth > 1 && self.body.locals[local].flags.contains(LocalFlags::PARAMETER) => None,

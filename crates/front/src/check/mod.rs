@@ -4,6 +4,7 @@ mod access;
 pub mod assign;
 pub mod attribute;
 mod call;
+mod class;
 mod complex;
 mod convert;
 pub mod declare;
@@ -12,6 +13,7 @@ mod describe;
 mod entity;
 pub mod function;
 pub mod initialize;
+pub mod object;
 mod operator;
 pub mod report;
 pub mod scope;
@@ -42,6 +44,7 @@ pub struct Checker<'p, 'a> {
     pub body: Body,
     pub scopes: Scopes,
     pub function: FunctionState,
+    pub method: Option<object::OpenMethod>,
     /// Debug data will describe types and variables.
     pub describes: bool,
     /// The attributes with arguments of the current external declaration.
@@ -124,6 +127,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             body: Body::default(),
             scopes: Scopes::default(),
             function: FunctionState::default(),
+            method: None,
             attribute_links: Vec::new(),
             hidden_entities: FxHashMap::default(),
             library_entities: FxHashMap::default(),

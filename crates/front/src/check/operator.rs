@@ -130,7 +130,9 @@ impl Checker<'_, '_> {
     fn step_type(&mut self, pointer: Expr, span: Span) -> Result<Type> {
         let ty = self[pointer].ty;
         let target = self.types().inner(ty);
-        if self.types().is(target, Class::COMPLETE) {
+        if self.language.classes && self.unit.class_of(ty).is_some() {
+            return Err(self.arithmetic_on_reference(ty, span));
+        } else if self.types().is(target, Class::COMPLETE) {
             return Ok(target);
         } else if !self.types().is(target, Class::VOID | Class::FUNCTION) || ty.unqualified() == Type::NULLPTR {
             return Err(self.incomplete(span, "arithmetic on a pointer to", target));
@@ -207,7 +209,8 @@ impl Checker<'_, '_> {
         }
         let (a, b) = (self.types().inner(ty), self.types().inner(other_type));
         let classes = self.types().class(a) | self.types().class(b);
-        let is_compatible = self.types().compatible_unqualified(a, b);
+        let is_compatible =
+            self.types().compatible_unqualified(a, b) || self.common_reference(ty, other_type).flatten().is_some();
         if !(is_compatible || relation.is_equality() && classes.contains(Class::VOID)) {
             let message = ("comparison of distinct pointer types {} and {} lacks a cast", ty, other_type);
             self.tolerate(Warning::CompareDistinctPointerTypes, span, message);
@@ -267,6 +270,9 @@ impl Checker<'_, '_> {
     }
 
     fn merged_pointer(&mut self, first: Type, second: Type, span: Span) -> Type {
+        if let Some(Some(common)) = self.common_reference(first, second) {
+            return common;
+        }
         let (a, b) = (self.types().inner(first), self.types().inner(second));
         let qualifiers = (a.qualifiers() | b.qualifiers()) - Qualifiers::ATOMIC;
         let classes = self.types().class(a) | self.types().class(b);

@@ -18,6 +18,8 @@ pub enum Meaning {
     Typedef(Type),
     /// An index into `Unit::enumerators`.
     Enumerator(u32),
+    /// A field or method of `this`.
+    Member,
     /// Its declaration was refused, so its uses are not worth a message.
     Invalid,
     Tag(Type),

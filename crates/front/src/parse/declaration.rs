@@ -1,11 +1,12 @@
 //! Declarations (C17 6.7) and function definitions (6.9.1).
 
-use base::{Name, Standard, Warning};
+use base::{Name, Span, Standard, Warning};
 use preprocess::TokenKind;
 
 use super::Parser;
 use super::declarator::{Position, Prototype};
 use super::specifier::{Origin, Specifiers};
+use crate::check::Checker;
 use crate::check::declare::{Declarator, Declared, Storage};
 use crate::check::initialize::Initialization;
 use crate::check::scope::Meaning;
@@ -16,6 +17,9 @@ use crate::{List, Result, Stop};
 
 impl Parser<'_, '_> {
     pub(super) fn external_declaration(&mut self) -> Result<Option<Function>> {
+        if self.check.language.classes && self.at_class(true) {
+            return self.class().map(|()| None);
+        }
         match self.token.kind {
             TokenKind::Extension => return self.extension(Self::external_declaration),
             TokenKind::StaticAssert => self.static_assertion()?,
@@ -151,7 +155,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline(never)]
-    fn automatic_list(&mut self, local: Local, span: base::Span) -> Result<()> {
+    fn automatic_list(&mut self, local: Local, span: Span) -> Result<()> {
         let ty = self.check.body.locals[local].ty;
         if self.check.types().is(ty, Class::VARIABLE_SIZE) {
             if !self.eat(TokenKind::LeftBrace) || !self.eat(TokenKind::RightBrace) {
@@ -221,6 +225,19 @@ impl Parser<'_, '_> {
         if !self.at(TokenKind::LeftBrace) {
             return Err(self.missing(TokenKind::LeftBrace));
         }
+        self.function_body(entity, parameters, Prototype { lengths, ..prototype }, declarator.span, |_| {})
+    }
+
+    /// `prelude` adds statements before those in the braces.
+    #[inline(always)]
+    pub(super) fn function_body(
+        &mut self,
+        entity: Entity,
+        parameters: List<Local>,
+        prototype: Prototype,
+        span: Span,
+        prelude: impl FnOnce(&mut Checker),
+    ) -> Result<Function> {
         let end = self.scoped(|parser| {
             if prototype.has_bindings {
                 for binding in std::mem::take(&mut parser.prototype_bindings) {
@@ -228,11 +245,12 @@ impl Parser<'_, '_> {
                 }
             }
             parser.bind_parameters(parameters);
-            parser.check.begin_function(entity, parameters, declarator.span);
-            lengths.into_iter().for_each(|lengths| parser.check.emit(StmtKind::Expr(lengths), declarator.span));
+            parser.check.begin_function(entity, parameters, span);
+            prototype.lengths.into_iter().for_each(|lengths| parser.check.emit(StmtKind::Expr(lengths), span));
+            prelude(&mut parser.check);
             parser.block_items()
         });
-        let function = self.check.end_function(entity, parameters, declarator.span, end);
+        let function = self.check.end_function(entity, parameters, span, end);
         self.expect(TokenKind::RightBrace)?;
         Ok(function)
     }

@@ -155,7 +155,7 @@ impl Parser<'_, '_> {
 
     /// A cast expression (C17 6.5.4). Each of the commonest kinds has a small function of its own.
     #[inline(always)]
-    fn unary(&mut self) -> Result<Expr> {
+    pub(super) fn unary(&mut self) -> Result<Expr> {
         match self.token.kind {
             TokenKind::Identifier => self.named_operand(),
             TokenKind::SmallInt => self.small_integer(),
@@ -169,6 +169,7 @@ impl Parser<'_, '_> {
         let (name, span) = (self.token.name(), self.advance());
         let primary = match self.check.lookup(name) {
             Some(Meaning::Local(local)) => self.check.local(local, span),
+            Some(Meaning::Member) => self.own_member(name, span)?,
             Some(meaning) => self.check.identifier(name, meaning, span)?,
             None => self.unbound_name(name, span)?,
         };
@@ -251,6 +252,11 @@ impl Parser<'_, '_> {
     /// A builtin, a function declared by this call, or a mistake.
     #[inline(never)]
     fn unbound_name(&mut self, name: Name, span: Span) -> Result<Expr> {
+        if self.check.language.classes
+            && let Some(expr) = self.object_word(name, span)?
+        {
+            return Ok(expr);
+        }
         match self.check.builtin_named(name) {
             Some(builtin) => {
                 let result = self.nested(|parser| parser.builtin(builtin, name, span))?;
@@ -319,6 +325,11 @@ impl Parser<'_, '_> {
                     self.advance();
                     let (name, _) = self.expect_name()?;
                     match kind {
+                        _ if self.check.language.classes
+                            && let Some(object) = self.check.as_reference(operand) =>
+                        {
+                            self.use_member(object, name, true, span)?
+                        }
                         TokenKind::Arrow => self.check.arrow(operand, name, span)?,
                         _ => self.check.member(operand, name, span)?,
                     }

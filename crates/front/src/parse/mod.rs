@@ -6,6 +6,7 @@
 mod assembly;
 mod attribute;
 mod builtin;
+mod class;
 mod declaration;
 mod declarator;
 mod expression;
@@ -13,6 +14,8 @@ mod initializer;
 mod specifier;
 mod statement;
 mod tag;
+
+use std::collections::VecDeque;
 
 use base::{Context, Diagnostic, Name, Span};
 use preprocess::{Pragma, Preprocessor, Token, TokenKind};
@@ -58,6 +61,7 @@ pub struct Parser<'p, 'a> {
     prototype_depth: u32,
     /// Those in the brackets of the last parameter that was written as an array.
     array_qualifiers: Qualifiers,
+    unread_methods: VecDeque<class::UnreadMethod>,
 }
 
 /// What lowering reads, and where it reports.
@@ -87,6 +91,7 @@ impl<'p, 'a> Parser<'p, 'a> {
             prototype_bindings: Vec::new(),
             prototype_depth: 0,
             array_qualifiers: Qualifiers::empty(),
+            unread_methods: VecDeque::new(),
         };
         parser.advance();
         if parser.at(TokenKind::Eof) {
@@ -107,6 +112,13 @@ impl<'p, 'a> Parser<'p, 'a> {
                     self.eat(TokenKind::RightBrace);
                     self.balance = Balance::default();
                 }
+            }
+        }
+        while !self.check.source.context.diagnostics.is_stopped()
+            && let Some(method) = self.unread_methods.pop_front()
+        {
+            if let Ok(function) = self.method_body(method) {
+                return Some(function);
             }
         }
         self.check.finish_unit();

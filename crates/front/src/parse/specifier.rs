@@ -145,6 +145,7 @@ impl Parser<'_, '_> {
     /// Whether the current identifier, which names no type, was surely meant to.
     pub(super) fn at_unknown_type(&mut self) -> bool {
         match self.peek().kind {
+            _ if self.at_object_word() => false,
             TokenKind::Identifier | TokenKind::Const | TokenKind::Int | TokenKind::Char | TokenKind::Void => true,
             TokenKind::Star => matches!(self.check.lookup(self.token.name()), None | Some(Meaning::Invalid)),
             _ => false,
@@ -373,6 +374,9 @@ impl Parser<'_, '_> {
             "int", "char", "void", "float", "double", "long", "short", "unsigned", "struct", "const", "static",
             "typedef", "return",
         ];
+        if self.at_class(false) {
+            self.refuse_class();
+        }
         let (name, span, check) = (self.token.name(), self.token.span, &mut self.check);
         (found.origin, words.base) = (Origin::Unknown, Some(Type::INT));
         let message = ("unknown type name {}", name);

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::check::attribute::Attributes;
 use crate::check::declare::Declarator;
 use crate::check::tag::TagUse;
-use crate::types::{Class, TagKind, Type};
+use crate::types::{Class, Field, TagKind, Type};
 
 impl Parser<'_, '_> {
     /// tagged-type = ("struct" | "union" | "enum") attributes name? (":" type)? ("{" body "}" attributes)?
@@ -118,15 +118,26 @@ impl Parser<'_, '_> {
 
     /// member = declarator | declarator? ":" constant-expression attributes
     fn member(&mut self, specifiers: &Specifiers) -> Result<()> {
-        let mut declarator = match self.at(TokenKind::Colon) {
-            true => unnamed(specifiers, self.token.span),
-            false => self.declarator(specifiers, Position::Named)?,
-        };
-        let width = if self.eat(TokenKind::Colon) { Some(self.constant_expression()?) } else { None };
-        self.attributes(&mut declarator.attributes)?;
-        let field = self.check.field(&declarator, width)?;
+        let declarator = self.member_declarator(specifiers)?;
+        let field = self.field(declarator)?;
         self.fields.push(field);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn member_declarator(&mut self, specifiers: &Specifiers) -> Result<Declarator> {
+        match self.at(TokenKind::Colon) {
+            true => Ok(unnamed(specifiers, self.token.span)),
+            false => self.declarator(specifiers, Position::Named),
+        }
+    }
+
+    /// The rest of a member, after its declarator.
+    #[inline]
+    pub(super) fn field(&mut self, mut declarator: Declarator) -> Result<Field> {
+        let width = if self.eat(TokenKind::Colon) { Some(self.constant_expression()?) } else { None };
+        self.attributes(&mut declarator.attributes)?;
+        self.check.field(&declarator, width)
     }
 
     /// enumerators = "{" enumerator ("," enumerator)* ","? "}"

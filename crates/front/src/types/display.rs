@@ -49,6 +49,7 @@ impl TypeName<'_> {
                 declarator = format!("({declarator})");
             }
             match kind {
+                Kind::Pointer if self.class_name(types.inner(ty)).is_some() => break,
                 Kind::Pointer => declarator = format!("*{}{declarator}", ty.qualifiers().spelling()).trim_end().into(),
                 Kind::Array(Length::Fixed(length)) => declarator += &format!("[{length}]"),
                 Kind::Array(Length::Unknown) => declarator += "[]",
@@ -79,9 +80,18 @@ impl TypeName<'_> {
         if parts.is_empty() { "(void)".into() } else { format!("({})", parts.join(", ")) }
     }
 
+    fn class_name(&self, record: Type) -> Option<&str> {
+        let tag = self.types.tag(record).filter(|tag| tag.class.is_some())?;
+        Some(self.names.text(tag.name?))
+    }
+
     fn specifiers(&self, ty: Type) -> String {
         let types = self.types;
-        if let Some(tag) = types.tag(ty) {
+        if let Some(name) = self.class_name(ty) {
+            return format!("object of class {name}");
+        } else if let Some(name) = self.class_name(types.inner(ty)) {
+            return name.into();
+        } else if let Some(tag) = types.tag(ty) {
             return match (tag.name, tag.alias) {
                 (Some(name), _) => format!("{} {}", tag.kind.keyword(), self.names.text(name)),
                 (None, Some(alias)) => self.names.text(alias).to_string(),

@@ -3,6 +3,7 @@
 use base::{Name, Span, define_id};
 
 use super::{Class, Kind, Length, Type, Types};
+use crate::class::ClassId;
 
 /// A record with more members than this gets an index.
 const MAX_SEARCHED: usize = 256;
@@ -40,6 +41,8 @@ pub struct Tag {
     pub has_flexible_array: bool,
     /// A union that is passed as its first member and accepts arguments of any member's type.
     pub transparent: bool,
+    /// The class whose objects have this structure.
+    pub class: Option<ClassId>,
     first_member: u32,
     member_count: u32,
 }
@@ -126,6 +129,7 @@ impl Types {
             has_const_member: false,
             has_flexible_array: false,
             transparent: false,
+            class: None,
             first_member: 0,
             member_count: 0,
         });
@@ -161,6 +165,32 @@ impl Types {
         self.tag(record).map_or(&[], |tag| &self.members[tag.first_member as usize..][..tag.member_count as usize])
     }
 
+    pub(crate) fn member_at(&self, record: Type, position: usize) -> MemberId {
+        MemberId::from_u32(self.tag(record).map_or(0, |tag| tag.first_member) + position as u32)
+    }
+
+    /// Every structure and union.
+    pub fn records(&self) -> impl Iterator<Item = Type> {
+        (0..self.entries.len()).map(Type::at).filter(|&ty| self.is(ty, Class::RECORD) && self.main(ty) == ty)
+    }
+
+    /// The bits of its record that a member takes, in the order of allocation.
+    pub fn bits_of(&self, member: &Member) -> std::ops::Range<u128> {
+        let start = 8 * u128::from(member.offset) + member.bits.map_or(0, |bits| bits.start.into());
+        start..start + member.bits.map_or(8 * u128::from(self.size(member.ty)), |bits| bits.width.into())
+    }
+
+    /// The size that a structure would have with its members in this order.
+    pub fn size_in_order(&self, record: Type, members: &[Member]) -> u64 {
+        let end = members.iter().fold(0, |free, &Member { name, ty, span, align, bits, .. }| {
+            let (align, packed) = if bits.is_some() { (0, align < self.align(ty)) } else { (align, true) };
+            let field = Field { name, ty, span, width: bits.map(|bits| bits.width), align, packed };
+            let (start, size, _) = self.place(&field, free, Packing::default());
+            start + size
+        });
+        end.div_ceil(8).next_multiple_of(self.align(record).into()) as u64
+    }
+
     /// Finds the member called `name`, or else the anonymous member that contains it, and its position.
     #[inline(always)]
     pub(crate) fn find_member(&self, record: Type, name: Name) -> Option<(MemberId, usize)> {
@@ -176,6 +206,10 @@ impl Types {
 
     #[inline(never)]
     fn search_members(&self, record: Type, name: Name) -> Option<usize> {
+        // Those of a class are found through the class, which knows who may use them.
+        if self.tag(record)?.class.is_some() {
+            return None;
+        }
         if let Some(&position) = self
             .member_index
             .get(&(self.tag(record)?.first_member, name))

@@ -126,7 +126,7 @@ impl Simplifier<'_> {
         location.class = location.class.merged(class);
         let is_constant =
             matches!(location.object, Object::Global(symbol) if self.context.unit.constant(symbol).is_some());
-        (is_constant || self.is_unchanged(earlier, access, &location)).then_some(contents)
+        (is_constant || class == AliasClass::FINAL || self.is_unchanged(earlier, access, &location)).then_some(contents)
     }
 
     fn is_unchanged(&mut self, earlier: Value, later: Value, location: &Location) -> bool {

@@ -5,6 +5,7 @@
 
 mod allocation;
 mod code;
+mod layout;
 mod listing;
 mod machine;
 mod object;
@@ -18,6 +19,8 @@ use targets::Machine;
 
 pub use self::allocation::{Allocation, Part};
 pub use self::code::{Block, Change, Function, Pass};
+pub(crate) use self::layout::layouts;
+pub use self::layout::{Layout, Region, RegionKind};
 pub(crate) use self::listing::assembly;
 pub use self::listing::{AssemblyLine, LineKind, assembly_lines};
 pub use self::machine::{Explanation, comment_mark, explain, explain_register, has_second_syntax};
@@ -34,6 +37,7 @@ pub enum Stage {
     Preprocessed,
     Tokens,
     Tree,
+    Layout,
     Ir,
     Passes,
     Allocation,
@@ -48,6 +52,7 @@ pub enum Inspection {
     Tokens(Vec<Token>),
     /// A node to a line, indented by two spaces for each level.
     Tree(Vec<Line>),
+    Layout(Vec<Layout>),
     /// At `-O0` nothing is optimised.
     Ir {
         lowered: Vec<Function>,
@@ -96,6 +101,7 @@ pub(crate) fn before_assembly<M: Machine>(
     Some(match stage {
         Stage::Tokens => Inspection::Tokens(tokens(source)),
         Stage::Tree => Inspection::Tree(source::tree(source)),
+        Stage::Layout => Inspection::Layout(layouts(source)),
         Stage::Ir => code::ir(read_whole::<M>(source)?, &source.context.sources, options, cores),
         Stage::Passes => {
             Inspection::Passes(code::passes(read_whole::<M>(source)?, &source.context.sources, options, cores))

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod building;
+mod classes;
 mod debug_data;
 mod lab;
 mod language;
