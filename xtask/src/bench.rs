@@ -5,12 +5,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
 
-use crate::{debian, shell};
+use crate::debian;
+use crate::programs::{self, Program};
+use crate::shell::{self, Timing, time};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,49 +27,21 @@ pub struct Options {
     vitric: Option<PathBuf>,
 }
 
-#[derive(Deserialize)]
-struct Programs {
-    program: Vec<Program>,
-}
-
-#[derive(Deserialize)]
-struct Program {
-    name: String,
-    package: String,
-    prepare: Option<String>,
-    sources: Vec<String>,
-    #[serde(default)]
-    skip: Vec<String>,
-    #[serde(default)]
-    flags: String,
-    run: String,
-}
-
-struct Timing {
-    wall: f64,
-    cpu: f64,
-    output: Vec<u8>,
-}
-
 /// Seconds to build, seconds of processor time to build, and seconds to run.
 type Figures = [f64; 3];
 
 struct Bench<'a> {
     options: &'a Options,
     vitric: PathBuf,
-    workloads: PathBuf,
     scratch: &'a Path,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     debian::install(&["gcc", "libc6-dev", "tcc", "dpkg-dev", "make", "tcl"])?;
-    let (folder, scratch) = (shell::root().join("benchmarks"), tempfile::tempdir()?);
-    let mut programs = toml::from_str::<Programs>(&fs::read_to_string(folder.join("programs.toml"))?)?.program;
-    programs.retain(|program| options.only.is_empty() || options.only.contains(&program.name));
-    ensure!(!programs.is_empty(), "no such program; see benchmarks/programs.toml");
-    fs::write(scratch.path().join("text"), sample_text()?)?;
+    let (programs, scratch) = (programs::load(&options.only)?, tempfile::tempdir()?);
+    fs::write(scratch.path().join("text"), programs::sample_text())?;
     let vitric = shell::vitric(options.vitric.as_deref())?;
-    let bench = Bench { options, vitric, workloads: folder.join("workloads"), scratch: scratch.path() };
+    let bench = Bench { options, vitric, scratch: scratch.path() };
 
     println!("{:28}{:>11}{:>11}{:>11}", "", "build", "build cpu", "run");
     let mut products = vec![[1.0; 3]; options.compilers.len()];
@@ -92,16 +64,10 @@ fn print_row(program: &str, compiler: &str, [build, cpu, run]: Figures, unit: ch
     println!("{program:10}{compiler:18}{build:10.3}{unit}{cpu:10.3}{unit}{run:10.3}{unit}");
 }
 
-/// Real text for the compressors: the first 8 MiB of the system's headers.
-fn sample_text() -> Result<Vec<u8>> {
-    let headers = glob::glob("/usr/include/**/*.h")?.flatten().filter_map(|path| fs::read(path).ok());
-    Ok(headers.flatten().take(8 << 20).collect())
-}
-
 impl Bench<'_> {
     fn measure(&self, program: &Program) -> Result<Vec<Figures>> {
-        let tree = debian::source_tree(&program.package, program.prepare.as_deref())?;
-        let sources = self.sources(program, &tree)?;
+        let tree = program.tree()?;
+        let sources = program.sources(&tree)?;
         let executable = |compiler: usize| self.scratch.join(format!("program{compiler}"));
         let object = |compiler: usize, source: usize| self.scratch.join(format!("{compiler}-{source}.o"));
         let mut figures = vec![[0.0; 3]; self.options.compilers.len()];
@@ -110,12 +76,7 @@ impl Bench<'_> {
                 self.race(&tree, 3 * self.options.rounds, 0.08 * f64::from(self.options.rounds), |compiler| {
                     let mut command = self.compiler(compiler);
                     match sources.get(step) {
-                        Some(source) => command
-                            .args(program.flags.split_whitespace())
-                            .args(["-w", "-c"])
-                            .arg(source)
-                            .arg("-o")
-                            .arg(object(compiler, step)),
+                        Some(source) => program.compile(&mut command, source, &object(compiler, step)),
                         None => command
                             .args((0..step).map(|source| object(compiler, source)))
                             .args(["-lm", "-o"])
@@ -128,13 +89,7 @@ impl Bench<'_> {
             }
         }
         let runs = self.race(&tree, self.options.rounds, 20.0, |compiler| {
-            let mut command = Command::new("timeout");
-            command.args(["120", "bash", "-eo", "pipefail", "-c", &program.run]);
-            command
-                .env("EXE", executable(compiler))
-                .env("HERE", &self.workloads)
-                .env("TEXT", self.scratch.join("text"));
-            command
+            program.run(&executable(compiler), &self.scratch.join("text"))
         })?;
         for ((figures, run), compiler) in figures.iter_mut().zip(&runs).zip(&self.options.compilers) {
             ensure!(
@@ -144,19 +99,6 @@ impl Bench<'_> {
             figures[2] = run.wall;
         }
         Ok(figures)
-    }
-
-    fn sources(&self, program: &Program, tree: &Path) -> Result<Vec<PathBuf>> {
-        let mut sources = Vec::new();
-        for pattern in &program.sources {
-            let (folder, pattern) =
-                pattern.strip_prefix("$HERE/").map_or((tree, pattern.as_str()), |own| (&self.workloads, own));
-            let paths =
-                glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy())))?.flatten();
-            sources.extend(paths.map(|path| path.strip_prefix(tree).unwrap_or(&path).to_owned()));
-        }
-        sources.retain(|source| program.skip.iter().all(|skipped| source != Path::new(skipped)));
-        Ok(sources)
     }
 
     fn compiler(&self, index: usize) -> Command {
@@ -179,20 +121,4 @@ impl Bench<'_> {
         }
         Ok(all.into_iter().filter_map(|timings| timings.into_iter().min_by(|a, b| a.wall.total_cmp(&b.wall))).collect())
     }
-}
-
-fn time(command: &mut Command) -> Result<Timing> {
-    let (cpu_before, start) = (children_cpu_time(), Instant::now());
-    let output = shell::output(command)?;
-    Ok(Timing { wall: start.elapsed().as_secs_f64(), cpu: children_cpu_time() - cpu_before, output })
-}
-
-fn children_cpu_time() -> f64 {
-    // SAFETY: `rusage` holds only integers, so zeros are valid, and the call writes nothing else.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
-    };
-    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
 }

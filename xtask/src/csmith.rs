@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::debian;
 use crate::shell::{self, output};
+use crate::{debian, judges};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -82,9 +82,8 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn judge(seed: u64, vitric: &Path, options: &Options) -> Result<Verdict> {
-    let rows = include_str!("../../tests/judges.txt").lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-    let row = rows.into_iter().find(|row| row[0] == options.target).context("unknown target")?;
-    let (our_runner, judges_runner, gcc) = (row[1], row[2], &row[3..]);
+    let judge = judges::of(&options.target)?;
+    let [our_runner, judges_runner] = judge.runners;
     let scratch = tempfile::tempdir()?;
     let variant = VARIANTS[seed as usize % VARIANTS.len()].split_whitespace();
     let source =
@@ -95,7 +94,7 @@ fn judge(seed: u64, vitric: &Path, options: &Options) -> Result<Verdict> {
     };
     let execute =
         |seconds, runner| output(Command::new("timeout").args([seconds, runner, "./random"]).current_dir(&scratch));
-    build(Command::new(gcc[0]).args(&gcc[1..]).arg("-static"))?;
+    build(judge.compiler().arg("-static"))?;
     let Ok(expected) = execute("1", judges_runner) else { return Ok(Verdict::Skipped) };
     for level in &options.levels {
         let fault = match build(Command::new(vitric).args([

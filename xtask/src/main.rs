@@ -3,7 +3,10 @@
 mod bench;
 mod csmith;
 mod debian;
+mod judges;
+mod programs;
 mod shell;
+mod simulate;
 
 use anyhow::Result;
 use clap::Parser;
@@ -17,6 +20,8 @@ enum Task {
     Test,
     /// Build real programs with several compilers, check what they print, and compare the times
     Bench(bench::Options),
+    /// Time the simulators on real programs, and count the instructions of our code and of gcc's
+    Simulate(simulate::Options),
     /// Compare vitric with gcc on random programs from Csmith
     Csmith(csmith::Options),
 }
@@ -25,6 +30,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => test(),
         Task::Bench(options) => bench::run(&options),
+        Task::Simulate(options) => simulate::run(&options),
         Task::Csmith(options) => csmith::run(&options),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -44,4 +45,27 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
         String::from_utf8_lossy(&output.stderr)
     );
     Ok(output.stdout)
+}
+
+/// Times are in seconds.
+pub struct Timing {
+    pub wall: f64,
+    pub cpu: f64,
+    pub output: Vec<u8>,
+}
+
+pub fn time(command: &mut Command) -> Result<Timing> {
+    let (cpu_before, start) = (children_cpu_time(), Instant::now());
+    let output = output(command)?;
+    Ok(Timing { wall: start.elapsed().as_secs_f64(), cpu: children_cpu_time() - cpu_before, output })
+}
+
+fn children_cpu_time() -> f64 {
+    // SAFETY: `rusage` holds only integers, so zeros are valid, and the call writes nothing else.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
 }

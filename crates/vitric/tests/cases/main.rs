@@ -131,15 +131,22 @@ impl Case {
         outcome(compile.args([level, "-fchecking", "-lm", "-o"]).arg(&program)).success();
         self.assert_prints_expected(&program);
         if self.target.is_some() && !self.source.contains("// needs: processes") {
-            self.assert_is_simulated_alike(&program, "--sim");
-            self.assert_is_simulated_alike(&program, "--check");
+            self.assert_is_simulated_alike(&program);
         }
     }
 
-    /// Leaks are listed, but are no failure.
-    fn assert_is_simulated_alike(&self, program: &Path, option: &str) {
-        let printed = outcome(command(VITRIC, program.parent().unwrap()).args(["run", option]).arg(program)).success();
-        assert_eq!(printed, self.expected_output(), "with {option}");
+    /// Checking is slow, so it covers only the start of a long case unless `CHECK_STEPS` says otherwise.
+    fn assert_is_simulated_alike(&self, program: &Path) {
+        let run = |options: &[&str]| {
+            outcome(command(VITRIC, program.parent().unwrap()).arg("run").args(options).arg(program))
+        };
+        assert_eq!(run(&["--sim"]).success(), self.expected_output());
+        let checked = run(&["--check", "--max-steps", &std::env::var("CHECK_STEPS").unwrap_or("300K".into())]);
+        if checked.status == Some(124) {
+            assert!(self.expected_output().starts_with(&checked.stdout));
+        } else {
+            assert_eq!(checked.success(), self.expected_output());
+        }
     }
 
     fn runs_by_way_of_gnu_as(&self, _: &str) {

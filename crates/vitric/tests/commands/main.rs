@@ -4,6 +4,7 @@ mod assembly;
 mod building;
 mod classes;
 mod debug_data;
+mod debugger;
 mod lab;
 mod language;
 mod library;
@@ -15,6 +16,7 @@ mod options;
 mod outputs;
 mod preprocessor;
 mod signatures;
+mod simulator;
 #[path = "../support/mod.rs"]
 mod support;
 
