@@ -7,7 +7,12 @@
 #define __DIVIDE_NARROW(upper, lower, divisor) __asm__("div %2" : "+a"(lower), "+d"(upper) : "r"(divisor) : "cc")
 #endif
 
+#ifdef __x86_64__
+#define __SET_GUARD_IN_THREAD(secret) __asm__ volatile("mov %0, %%fs:0x28" : : "r"(secret))
+#endif
+
 #ifdef __i386__
+#define __SET_GUARD_IN_THREAD(secret) __asm__ volatile("mov %0, %%gs:0x14" : : "r"(secret))
 #define __NARROW_ATOMICS_IN_LINE
 #endif
 

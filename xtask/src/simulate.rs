@@ -41,7 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
     for target in &options.targets {
         let mut theirs = judges::of(target)?.compiler();
         theirs.arg("-nostdinc").args(
-            ["runtime/libc/include", "runtime/include"].map(|it| format!("-I{}", shell::root().join(it).display())),
+            ["runtime/include", "runtime/libc/include"].map(|it| format!("-I{}", shell::root().join(it).display())),
         );
         let mut ours = Command::new(&vitric);
         ours.args(["--libc=builtin", "--target", target]);

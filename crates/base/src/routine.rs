@@ -33,6 +33,10 @@ named_enum! {
         Abs = "abs", Labs = "labs", Llabs = "llabs",
         Fabs = "fabs", Fabsf = "fabsf", Sqrt = "sqrt", Sqrtf = "sqrtf",
         Malloc = "malloc", Calloc = "calloc",
+        MemcpyChecked = "__memcpy_chk", MemmoveChecked = "__memmove_chk", MemsetChecked = "__memset_chk",
+        StrcpyChecked = "__strcpy_chk", StackCheckFailed = "__stack_chk_fail",
+        /// A variable.
+        StackGuard = "__stack_chk_guard",
         TlsGetAddr = "__tls_get_addr",
         SignedDiv128 = "__divti3", UnsignedDiv128 = "__udivti3",
         SignedRem128 = "__modti3", UnsignedRem128 = "__umodti3",

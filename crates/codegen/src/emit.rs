@@ -7,7 +7,7 @@ use ir::{Block, Function};
 
 use crate::machine::{AsmStatement, Exit, Machine, MachineBlock};
 use crate::select::expand_template;
-use crate::{Frame, Node, Operation, Options, Relocation, Target};
+use crate::{Frame, Node, Operation, Options, PROBE_INTERVAL, Relocation, Target};
 
 pub fn run<T: Target>(
     machine: &mut Machine<T::Inst>,
@@ -22,7 +22,9 @@ pub fn run<T: Target>(
     listing.label_count += machine.blocks.len() as u32;
     let is_jumped_to = find_jump_targets::<T>(machine, order);
     let Machine { nodes, blocks, targets, asms, slots, written, prologue, .. } = machine;
-    let frame = slots.lay_out::<T>(*written);
+    let mut frame = slots.lay_out::<T>(*written);
+    frame.probe_loop =
+        (options.probes_stack && frame.allocated > PROBE_INTERVAL + T::CONVENTION.word).then(|| listing.new_label());
     let mut emitter = Emitter::<T> { nodes, blocks, targets, asms, function, frame, options, listing, first_label };
     let mut has_frame = false;
     for (position, &block) in order.iter().enumerate() {

@@ -55,6 +55,8 @@ pub struct Slots {
     pub needs_frame_pointer: bool,
     pub moves_stack_pointer: bool,
     pub homes_arguments: bool,
+    /// The stack protector's word, which lies above the variables.
+    pub guard: Option<FrameSlot>,
 }
 
 /// What decides the top of the frame.
@@ -135,12 +137,14 @@ impl Slots {
         let Header { size: header, frame_pointer } = T::frame_header(&needs);
         let header = u64::from(header);
         let mut depth = header;
-        for place in self.places.values_mut() {
+        let mut settle = |place: &mut Place| {
             if let Place::Local { size, align } = *place {
                 depth = (depth + size).next_multiple_of(align.into());
                 *place = Place::Fixed(-(depth as i32));
             }
-        }
+        };
+        self.guard.into_iter().for_each(|guard| settle(&mut self.places[guard]));
+        self.places.values_mut().for_each(settle);
         let is_leaf = !makes_calls && !moves_stack_pointer && !convention.has_windows();
         let outgoing = (convention.stack_start + self.outgoing).next_multiple_of(convention.stack_align);
         let size = match is_leaf && depth - header <= convention.red_zone.into() {
@@ -158,6 +162,7 @@ impl Slots {
             needs,
             size: size as u32,
             allocated: (size - header) as u32,
+            probe_loop: None,
         }
     }
 }
@@ -172,6 +177,8 @@ pub struct Frame<'a> {
     pub size: u32,
     /// How much of that lies below the saved registers.
     pub allocated: u32,
+    /// If the prologue should touch each page that it allocates, a label for its loop.
+    pub probe_loop: Option<asm::Label>,
 }
 
 impl Frame<'_> {

@@ -36,6 +36,21 @@ pub enum Relocation {
     Shared,
 }
 
+/// Which functions check a secret word before they return.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Protector {
+    #[default]
+    None,
+    /// Those that use `alloca`, or the address of a variable of eight bytes or more.
+    Buffers,
+    /// The same for a variable of any size.
+    Strong,
+    All,
+}
+
+/// With [`Options::probes_stack`], the stack pointer moves no further than this without a touch.
+pub const PROBE_INTERVAL: u32 = 4096;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Allocate registers globally, order blocks by frequency and tidy the result.
@@ -43,6 +58,9 @@ pub struct Options {
     pub for_size: bool,
     pub omit_frame_pointer: bool,
     pub relocation: Relocation,
+    pub protector: Protector,
+    /// `-fstack-clash-protection`.
+    pub probes_stack: bool,
     /// The unit is printed in, and its `asm` templates are written in, the target's second syntax (Intel's).
     pub alternate_syntax: bool,
     /// `-fno-delayed-branch`.
@@ -104,6 +122,7 @@ impl<T: Target> Generator<T> {
     /// Compiles `function`, which is left legalised.
     pub fn generate(&mut self, function: &mut Function) -> &mut Listing<T::Inst> {
         let Generator { options, flow, machine, listing, order, .. } = self;
+        let guard = legalise::harden::<T>(function, options);
         let options = &legalise::run::<T>(function, options, &mut flow.cfg);
         if let Some(Err(fault)) = options.check.then(|| ir::verify(function)) {
             panic!("invalid IR after legalising: {fault}");
@@ -120,6 +139,7 @@ impl<T: Target> Generator<T> {
             self.local.run(machine, flow);
             layout::as_written(machine, function, flow, order);
         }
+        machine.slots.guard = guard.map(|slot| FrameSlot::from_u32(slot.as_u32()));
         if options.notes_slots {
             notes::keep_slots::<T>(function, &mut machine.slots);
         }

@@ -152,6 +152,8 @@ pub struct Capabilities {
     pub selects: fn(&Function, Value) -> bool,
     /// Those with read-modify-write instructions.
     pub atomic_types: &'static [Ty],
+    /// Has the intrinsic that reads the stack protector's secret. Otherwise that is a variable.
+    pub has_guard_in_thread: bool,
     /// The ABI's helper for a job, where that is not the usual one.
     pub routine: fn(Routine) -> Routine,
 }
@@ -179,6 +181,7 @@ impl Capabilities {
         converts_in_memory: false,
         selects: |_, _| false,
         atomic_types: &[],
+        has_guard_in_thread: false,
         routine: |routine| routine,
     };
 }

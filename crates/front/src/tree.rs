@@ -130,6 +130,10 @@ pub enum Intrinsic {
     SignBit,
     /// A value without side effects.
     IsConstant,
+    /// An address without side effects.
+    ObjectSize,
+    ArgumentPack,
+    ArgumentCount,
     /// An address.
     Prefetch,
     /// A constant number of frames.

@@ -16,7 +16,7 @@ define_id!(StringId, "string");
 bitflags! {
     /// What the declarations of an entity have said so far, attributes without arguments included.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Traits: u32 {
+    pub struct Traits: u64 {
         /// `static` at file scope.
         const INTERNAL = 1;
         /// A `static` local, a compound literal or a label.
@@ -57,6 +57,7 @@ bitflags! {
         const KEEP = 1 << 29;
         const USE_RESULT = 1 << 30;
         const WEAK = 1 << 31;
+        const NO_STACK_PROTECTOR = 1 << 32;
     }
 }
 

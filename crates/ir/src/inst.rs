@@ -398,6 +398,12 @@ named_enum! {
         FrameAddress = "frame_address", ReturnAddress = "return_address",
         /// `__builtin_constant_p`: 1 if the optimiser finds the operand constant, else 0.
         IsConstant = "is_constant",
+        /// `__builtin_object_size`: the most bytes from the operand to its object's end, or all ones if unknown.
+        ObjectSize = "object_size",
+        /// Only in a function that is never emitted. Inlining puts the unnamed arguments, or their number, in its place.
+        ArgumentPack = "argument_pack", ArgumentCount = "argument_count",
+        /// Made by legalising: the stack protector's secret, where the thread holds it.
+        StackGuard = "stack_guard",
         Prefetch = "prefetch",
         Trap = "trap",
         /// Made by legalising: the `i64` at an address as an `f80`; and an `f80`, truncated, at the address given.

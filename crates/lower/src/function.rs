@@ -217,6 +217,7 @@ impl<'l> Lowerer<'l, '_> {
             inlining: choices.into_iter().find(|row| traits.intersects(row.0)).map_or(Inlining::Default, |row| row.1),
             is_variadic: self.is_variadic(self.source.ty),
             is_cold: traits.contains(Traits::COLD),
+            is_unprotected: traits.contains(Traits::NO_STACK_PROTECTOR),
             only_for_inlining: role == Role::OnlyForInlining,
             align_log2: self.unit.details(self.source.entity).align.max(1).ilog2() as u8,
         };

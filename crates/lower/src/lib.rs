@@ -47,7 +47,7 @@ pub fn translate(source: &mut Preprocessor, abi: &dyn Abi, sink: Sink) -> Global
         set_aside.remove(&function.entity);
         if translator.module.is_needed_now(parsed.unit, function.entity) {
             translator.emit(parsed, &function, Role::Definition);
-        } else if !function.traits.contains(Traits::FORWARDS_ARGUMENTS) {
+        } else {
             set_aside.insert(function.entity, (function, parsed.body.clone()));
         }
     }

@@ -37,7 +37,7 @@ pub fn is_needed_for_effect(function: &Function, value: Value) -> bool {
             !call.flags.has(CallFlags::NO_WRITES)
                 || function[call.arguments].first().is_some_and(|it| matches!(it.pass, Pass::ResultAddress { .. }))
         }
-        Inst::Intrinsic(Intrinsic::IsConstant | Intrinsic::StackSave, _) => false,
+        Inst::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize | Intrinsic::StackSave, _) => false,
         Inst::Param(_) => true,
         inst => inst.has_effect(),
     }

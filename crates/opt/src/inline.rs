@@ -1,7 +1,7 @@
 //! Inlines calls whose callee is small for what it saves, and tells the other calls what their callees do.
 
 use base::Symbol;
-use ir::{Block, Call, CallFlags, Function, Incoming, Inlining, Inst, Pass, Transfer, Ty, Value};
+use ir::{Block, Call, CallFlags, Function, Incoming, Inlining, Inst, Intrinsic, Pass, Transfer, Ty, Value};
 use smallvec::SmallVec;
 
 use crate::copy::Copier;
@@ -173,6 +173,10 @@ fn inline(function: &mut Function, value: Value, call: Call, callee: &Function) 
     function.layout.push(rest);
     let first = function.layout.len();
     Copier::copy(callee, &callee.layout, function, &arguments);
+    if callee.attributes.is_variadic {
+        let unnamed = function[call.arguments][callee.params.len()..].to_vec();
+        forward_arguments(function, first, &unnamed);
+    }
     function.push(block, Inst::Jump(function.layout[first]), Ty::Void, function.span(value));
     let mut returns: SmallVec<[(Block, ir::List<ir::Argument>); 4]> = SmallVec::new();
     for index in first..function.layout.len() {
@@ -199,6 +203,37 @@ fn inline(function: &mut Function, value: Value, call: Call, callee: &Function) 
                 function[result] = Inst::Phi(function.list(entries));
                 function.place_first(result, rest);
             }
+        }
+    }
+}
+
+/// Gives `__builtin_va_arg_pack` and its length their meaning, in the blocks from `first` on.
+fn forward_arguments(function: &mut Function, first: usize, unnamed: &[ir::Argument]) {
+    let is_pack = |function: &Function, argument: &ir::Argument| {
+        matches!(function[function.resolve(argument.value)], Inst::Intrinsic(Intrinsic::ArgumentPack, _))
+    };
+    // The caller may be passing on its own.
+    let is_open = unnamed.last().is_some_and(|last| is_pack(function, last));
+    let copied: Vec<Value> = function.layout[first..].iter().flat_map(|&block| function.insts(block)).collect();
+    for &value in copied.iter().rev() {
+        let (ty, count) = (function.ty(value), unnamed.len() as i64 - i64::from(is_open));
+        match function[value] {
+            Inst::Call(call)
+                if let Some((last, named)) = function[call.arguments].split_last()
+                    && is_pack(function, last) =>
+            {
+                let arguments = function.list([named, unnamed].concat());
+                function[value] = Inst::Call(Call { arguments, ..call });
+            }
+            inst @ Inst::Intrinsic(Intrinsic::ArgumentCount, _) if is_open => {
+                let (rest, count) = (function.insert(value, inst, ty), function.int(ty, count));
+                function[value] = Inst::Binary(ir::BinaryOp::Add, ir::Wrap::Never, rest, count);
+            }
+            Inst::Intrinsic(Intrinsic::ArgumentPack | Intrinsic::ArgumentCount, _) => {
+                let count = function.int(ty, count);
+                function.replace(value, count);
+            }
+            _ => {}
         }
     }
 }

@@ -71,6 +71,8 @@ pub const EARLY: &[Pass] = &[
 ];
 
 pub const LATE: &[Pass] = &[
+    pass("settle", simplify::bounds::settle_sizes, Needs::Cfg),
+    SIMPLIFY,
     pass("settle", simplify::settle_constant_tests, Needs::Cfg),
     THREAD,
     pass("merge-tests", merge_tests::run, Needs::Cfg).at_level(2),

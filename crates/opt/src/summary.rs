@@ -76,7 +76,7 @@ impl Summary {
                 (!call.flags.has(CallFlags::NO_READS), context.call_writes(function, call))
             }
             Inst::Return(_) => return self.never_returns = false,
-            Inst::Intrinsic(Intrinsic::IsConstant, _) => return,
+            Inst::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize, _) => return,
             Inst::Alloca { .. }
             | Inst::Intrinsic(Intrinsic::VaStart | Intrinsic::FrameAddress | Intrinsic::ReturnAddress, _) => {
                 self.obstacle = Some("it depends on having a frame of its own");

@@ -27,6 +27,8 @@ pub(crate) struct Usage {
     pub calls: u32,
     /// Named other than as the callee of a call.
     pub is_addressed: bool,
+    /// Its definition here is only for inlining.
+    is_borrowed: bool,
     position: Option<u32>,
     data: Option<u32>,
 }
@@ -67,6 +69,7 @@ impl Unit {
             usage[data.symbol.index()].data = Some(index as u32);
             data.addresses.iter().for_each(|address| usage[address.symbol.index()].is_addressed = true);
         }
+        functions.iter().for_each(|it| usage[it.symbol.index()].is_borrowed = it.attributes.only_for_inlining);
         let mut note = |symbol: Symbol, is_call: bool| {
             usage[symbol.index()].calls += u32::from(is_call);
             usage[symbol.index()].is_addressed |= !is_call;
@@ -249,6 +252,11 @@ impl Unit {
     /// The size of a variable defined here.
     pub(crate) fn size_of(&self, symbol: Symbol) -> Option<u64> {
         Some(self.globals.data[self.usage[symbol.index()].data? as usize].size)
+    }
+
+    /// A header's wrapper around a standard function does not.
+    pub(crate) fn replaces_library(&self, symbol: Symbol) -> bool {
+        self.defines_function(symbol) && !self.usage[symbol.index()].is_borrowed
     }
 
     pub(crate) fn defines_function(&self, symbol: Symbol) -> bool {

@@ -346,6 +346,23 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The comments between here and the next token, which stay unread.
+    pub fn comments_ahead(&self) -> impl Iterator<Item = (Span, &'a [u8])> {
+        let mut end = self.pos;
+        std::iter::from_fn(move || {
+            let start =
+                end + self.text[end..].iter().take_while(|&&byte| byte == b'\n' || skip::is_blank(byte)).count();
+            end = match self.text[start..] {
+                [b'/', b'*', ..] => skip::block_comment(self.text, start + 2)?,
+                [b'/', b'/', ..] if !(self.dialect.is_c89 && self.dialect.is_strict) => {
+                    skip::line_comment(self.text, start + 2)
+                }
+                _ => return None,
+            };
+            Some((self.span_at(start), &self.text[start..end]))
+        })
+    }
+
     fn skip_comment(&mut self, context: &mut Context) -> bool {
         let second = skip::splices(self.text, self.pos + 1);
         match self.text[second..] {

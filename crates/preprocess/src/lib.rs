@@ -59,6 +59,8 @@ pub enum Definition {
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// `-C`.
+    pub keeps_comments: bool,
     /// `-iquote`.
     pub quote_dirs: Vec<String>,
     /// `-I`.

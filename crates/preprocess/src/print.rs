@@ -90,6 +90,21 @@ impl Printer {
         self.last_token = Some(start);
     }
 
+    fn comment(&mut self, context: &Context, span: Span, text: &[u8]) {
+        self.move_to(context, span);
+        if self.last_token.is_some() {
+            self.text.push(b' ');
+        } else {
+            self.indent(context, span);
+        }
+        self.last_token = Some(self.text.len());
+        self.text.extend_from_slice(text);
+        self.line = self.line.wrapping_add(memchr::memchr_iter(b'\n', text).count() as u32);
+        if text.starts_with(b"//") {
+            self.end_line();
+        }
+    }
+
     fn pragma(&mut self, line: &[u8]) {
         self.end_line();
         self.last_token = Some(self.text.len());
@@ -120,7 +135,7 @@ impl Preprocessor<'_> {
         while !self.context.diagnostics.is_stopped() {
             let replaced = self.pop_pending();
             let is_from_file = replaced.is_none();
-            let mut token = replaced.unwrap_or_else(|| self.next_written());
+            let mut token = replaced.unwrap_or_else(|| self.next_after_comments(&mut printer));
             if is_from_file {
                 origin = token.span;
                 // A comment or a macro's arguments may have taken several lines.
@@ -153,6 +168,26 @@ impl Preprocessor<'_> {
         }
         printer.end_line();
         printer.text
+    }
+
+    /// The next token of a file. With `-C` the comments before it are printed, but for those in a macro's use.
+    fn next_after_comments(&mut self, printer: &mut Printer) -> Token {
+        while self.options.keeps_comments {
+            self.events
+                .iter_mut()
+                .flat_map(|events| events.drain(..))
+                .for_each(|event| printer.event(&self.context, event));
+            self.lexer.comments_ahead().for_each(|(span, text)| printer.comment(&self.context, span, text));
+            let token = self.lex();
+            if !token.opens_directive() {
+                return token;
+            }
+            self.directive(token);
+            if let Some(token) = self.pop_pending() {
+                return token;
+            }
+        }
+        self.next_written()
     }
 
     fn print_token(&self, printer: &mut Printer, token: Token, origin: Span) {

@@ -1,7 +1,7 @@
 //! IEEE 754 arithmetic with rounding modes and exception flags, whatever the host.
 //!
-//! Numbers are passed as their bits. The common case goes to the host's own unit: rounding to nearest, with a normal
-//! result, once the inexact flag is set anyway. All else is worked out in software.
+//! Numbers are passed as their bits. The common case goes to the host's own unit: rounding to nearest, with
+//! numbers far from the ends of the range. All else is worked out in software.
 
 use std::cmp::Ordering;
 
@@ -36,32 +36,39 @@ macro_rules! with_type {
 impl Format {
     pub const ALL: [Format; 4] = [Format::Single, Format::Double, Format::Extended, Format::Quad];
 
+    #[inline]
     pub const fn bits(self) -> u32 {
         [32, 64, 80, 128][self as usize]
     }
 
+    #[inline]
     pub const fn sign(self) -> u128 {
         1 << (self.bits() - 1)
     }
 
     /// The bits of the significand after the point.
+    #[inline]
     const fn fraction_bits(self) -> u32 {
         [23, 52, 63, 112][self as usize]
     }
 
+    #[inline]
     const fn fraction(self) -> u128 {
         (1 << self.fraction_bits()) - 1
     }
 
     /// The bit that marks a NaN as quiet.
+    #[inline]
     const fn quiet(self) -> u128 {
         1 << (self.fraction_bits() - 1)
     }
 
+    #[inline]
     pub const fn infinity(self) -> u128 {
         (self.sign() - 1) & !self.fraction()
     }
 
+    #[inline]
     pub const fn is_nan(self, bits: u128) -> bool {
         bits & (self.sign() - 1) > self.infinity()
     }
@@ -70,10 +77,12 @@ impl Format {
         self.is_nan(bits) && bits & self.quiet() == 0
     }
 
+    #[inline]
     pub const fn is_zero(self, bits: u128) -> bool {
         bits & (self.sign() - 1) == 0
     }
 
+    #[inline]
     pub const fn is_subnormal(self, bits: u128) -> bool {
         !self.is_zero(bits) && bits & self.infinity() == 0
     }
@@ -177,14 +186,32 @@ impl Unit {
                     Operation::Multiply => first * second,
                     Operation::Divide => first / second,
                 };
-                if result.abs() > <$type>::MIN_POSITIVE && result.is_finite() {
+                // Far from the least numbers, the error of a rounding can itself be represented.
+                let is_roomy = |number: $type| {
+                    number.abs() > <$type>::MIN_POSITIVE / <$type>::EPSILON.powi(2) && number.abs() < <$type>::MAX / 4.0
+                };
+                let is_plain = |number: $type| number == 0.0 || is_roomy(number);
+                let is_sum = matches!(operation, Operation::Add | Operation::Subtract);
+                if is_plain(first)
+                    && is_plain(second)
+                    && (is_roomy(result) || (result == 0.0 && (is_sum || first == 0.0 || second == 0.0)))
+                {
+                    let is_exact = || match operation {
+                        Operation::Add => result - first == second && result - second == first,
+                        Operation::Subtract => first - result == second && result + second == first,
+                        Operation::Multiply => first.mul_add(second, -result) == 0.0,
+                        Operation::Divide => result.mul_add(second, -first) == 0.0,
+                    };
+                    if !self.raised.contains(Status::INEXACT) && !is_exact() {
+                        self.raised |= Status::INEXACT;
+                    }
                     return result.to_bits().into();
                 }
             }};
         }
-        match format {
-            Format::Single if self.may_use_host() => on_host!(f32),
-            Format::Double if self.may_use_host() => on_host!(f64),
+        match (format, self.rounding) {
+            (Format::Single, Round::NearestTiesToEven) => on_host!(f32),
+            (Format::Double, Round::NearestTiesToEven) => on_host!(f64),
             _ => {}
         }
         self.calculate_exactly(operation, format, first, second)
@@ -289,8 +316,13 @@ impl Unit {
 
     /// Rounds to an integer within bounds. If it is a NaN or lies beyond them, the operation is invalid.
     pub fn to_integer(&mut self, format: Format, bits: u128, rounding: Round, bounds: (i128, i128)) -> Option<i128> {
-        let StatusAnd { status, value } =
-            with_type!(format, F => F::from_bits(bits).to_i128_r(127, rounding, &mut false));
+        let number = f64::from_bits(bits as u64);
+        let StatusAnd { status, value } = match (format, rounding) {
+            (Format::Double, Round::TowardZero) if number.abs() < 1e18 => {
+                if number as i64 as f64 == number { Status::OK } else { Status::INEXACT }.and((number as i64).into())
+            }
+            _ => with_type!(format, F => F::from_bits(bits).to_i128_r(127, rounding, &mut false)),
+        };
         let fits = !status.contains(Status::INVALID_OP) && (bounds.0..=bounds.1).contains(&value);
         self.raised |= if fits { status } else { Status::INVALID_OP };
         fits.then_some(value)

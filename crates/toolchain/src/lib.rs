@@ -21,7 +21,7 @@ mod show;
 mod translate;
 
 pub use base::{Stage, Timings};
-pub use codegen::Relocation;
+pub use codegen::{Protector, Relocation};
 pub use cores::Cores;
 pub use disk::describe;
 pub use link::{Argument, archive};

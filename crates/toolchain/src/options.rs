@@ -1,7 +1,7 @@
 //! Everything that decides what a translation gives.
 
 use base::{Context, DataLayout, DebugLevel, Language, Policy};
-use codegen::Relocation;
+use codegen::{Protector, Relocation};
 use targets::ForMachine;
 
 use crate::{Target, runtime};
@@ -45,6 +45,9 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Code {
     pub relocation: Relocation,
+    pub protector: Protector,
+    /// `-fstack-clash-protection`.
+    pub probes_stack: bool,
     /// `-Os`.
     pub for_size: bool,
     /// `None` omits it when optimising.
@@ -100,6 +103,8 @@ impl Options {
             for_size: code.for_size,
             omit_frame_pointer: code.omit_frame_pointer.unwrap_or(optimise),
             relocation: self.relocation(),
+            protector: code.protector,
+            probes_stack: code.probes_stack,
             alternate_syntax: code.intel_syntax,
             leaves_delay_slots: code.leaves_delay_slots,
             check: code.check,

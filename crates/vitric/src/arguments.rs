@@ -7,9 +7,9 @@ use base::symbol::Visibility;
 use base::warning::Setting;
 use base::{DebugLevel, Standard};
 use preprocess::Definition;
-use toolchain::{Kind, Libc, Relocation, Source, Target, View};
+use toolchain::{Kind, Libc, Protector, Relocation, Source, Target, View};
 
-use crate::invocation::{Goal, Input, Invocation};
+use crate::invocation::{Goal, Input, Invocation, SavedStages};
 use crate::simulation::Simulation;
 use crate::{flags, makefile, query, response};
 
@@ -191,6 +191,11 @@ impl Parser {
             }
             "-MP" => invocation.make_rule.phony_headers = true,
             "-MG" => options.preprocess.allow_missing_headers = true,
+            "-C" => options.preprocess.keeps_comments = true,
+            "-save-temps" | "--save-temps" | "-save-temps=obj" => {
+                invocation.saved_stages = Some(SavedStages::BesideOutput)
+            }
+            "-save-temps=cwd" => invocation.saved_stages = Some(SavedStages::Here),
             "-P" => invocation.no_line_markers = true,
             "-dM" => invocation.lists_macros = true,
             "-v" | "--verbose" => invocation.is_verbose = true,
@@ -338,6 +343,13 @@ impl Parser {
             "pic" | "PIC" => code.relocation = Relocation::Shared,
             "pie" | "PIE" => code.relocation = Relocation::Executable,
             "omit-frame-pointer" => code.omit_frame_pointer = Some(on),
+            "stack-protector" | "stack-protector-strong" | "stack-protector-all" if !on => {
+                code.protector = Protector::None
+            }
+            "stack-protector" => code.protector = Protector::Buffers,
+            "stack-protector-strong" => code.protector = Protector::Strong,
+            "stack-protector-all" => code.protector = Protector::All,
+            "stack-clash-protection" => code.probes_stack = on,
             "delayed-branch" => code.leaves_delay_slots = !on,
             "verbose-asm" => code.verbose_assembly = on,
             "function-sections" => code.function_sections = on,

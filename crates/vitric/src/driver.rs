@@ -4,9 +4,11 @@ use std::fmt::Write as _;
 use std::path::Path;
 
 use base::Severity;
-use toolchain::{Argument, Cores, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running};
+use toolchain::{
+    Argument, Cores, Kind, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running,
+};
 
-use crate::invocation::{Goal, Input, Invocation};
+use crate::invocation::{Goal, Input, Invocation, SavedStages};
 use crate::render::{Terminal, tell};
 use crate::simulation::Simulation;
 use crate::{makefile, query, runner};
@@ -126,6 +128,7 @@ impl Driver<'_> {
             self.timings.add(&translation.timings);
             translation.output.as_ref()?;
             self.write_make_rule(source, &translation).ok()?;
+            self.save_stages(source).ok()?;
             translation.output
         };
         sources.into_iter().zip(translations).map(finish).collect()
@@ -164,6 +167,39 @@ impl Driver<'_> {
             Goal::Object | Goal::Link => named_after(source, "o"),
         };
         Some(self.invocation.output.clone().unwrap_or(default))
+    }
+
+    /// The stages hand each other no text, so `-save-temps` makes each file by a translation of its own.
+    fn save_stages(&mut self, source: &Source) -> Result {
+        let Invocation { saved_stages: Some(place), goal, output, options, .. } = self.invocation else {
+            return Ok(());
+        };
+        let is_c = matches!(source.kind, Kind::C | Kind::PreprocessedC);
+        let preprocessed = Product::Preprocessed { line_markers: true };
+        let stages = [
+            (source.kind == Kind::C && *goal >= Goal::Assembly, preprocessed, "i"),
+            (source.kind == Kind::AssemblyWithMacros && *goal >= Goal::Object, preprocessed, "s"),
+            (is_c && *goal >= Goal::Object, Product::Assembly, "s"),
+            (*goal == Goal::Link, Product::Object, "o"),
+        ];
+        if source.path == "-" {
+            return Err(self.fail("'-save-temps' needs a file, not standard input"));
+        }
+        for (_, product, extension) in stages.into_iter().filter(|stage| stage.0) {
+            // As gcc names them: after the output, and when linking after the source too.
+            let path = match output.as_deref().filter(|output| *output != "-" && *output != "/dev/null") {
+                output if *goal == Goal::Link => {
+                    format!("{}-{}", output.unwrap_or("a"), named_after(source, extension)).into()
+                }
+                Some(output) => Path::new(output).with_extension(extension),
+                None => named_after(source, extension).into(),
+            };
+            let path =
+                if *place == SavedStages::Here { path.file_name().unwrap_or_default() } else { path.as_os_str() };
+            let output = toolchain::translate(source, product, options, &self.cores).output.ok_or(Failed)?;
+            self.write(&path.to_string_lossy(), &|out| output.write_to(out), false)?;
+        }
+        Ok(())
     }
 
     fn write_make_rule(&mut self, source: &Source, translation: &Translation) -> Result {

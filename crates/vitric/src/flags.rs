@@ -11,7 +11,7 @@ const SWITCHES_WITHOUT_EFFECT: &str = "\
     if-conversion2 inline-* ipa-* ivopts jump-tables loop-* lto* math-errno merge-all-constants merge-constants \
     move-loop-invariants partial-inlining peel-loops peephole* plt predictive-commoning \
     prefetch-loop-arrays reciprocal-math record-gcc-switches rename-registers reorder-* rounding-math sched* \
-    semantic-interposition show-column signed-zeros split-loops split-paths split-wide-types stack-check stack-clash-protection stack-protector* \
+    semantic-interposition show-column signed-zeros split-loops split-paths split-wide-types stack-check \
     strength-reduce thread-jumps tracer trapping-math tree-* unit-at-a-time unroll-all-loops unsafe-math-optimizations \
     unswitch-loops unwind-tables use-linker-plugin var-tracking* vect-cost-model* web working-directory \
     zero-initialized-in-bss associative-math cf-protection*";
@@ -32,8 +32,8 @@ const REFUSED: [(&str, &str); 8] = [
     ("-p -pg", "profile with perf or valgrind --tool=callgrind instead"),
     ("-fopenmp*", "use POSIX threads, or leave it out to run on one thread"),
     ("-mx32 -m16 -mthumb -mv8plus -msoft-float -mfloat-abi=soft*", "--target takes x86_64, i386, arm or sparc"),
-    ("-C -CC", "-E does not keep comments"),
-    ("-save-temps*", "use -E, -S or -c to see each stage"),
+    ("-CC", "-C keeps the comments outside macros"),
+    ("-fstack-protector-explicit", "-fstack-protector-strong guards the functions at risk"),
     ("-ftrapv", "__builtin_add_overflow and its kin detect overflow"),
 ];
 

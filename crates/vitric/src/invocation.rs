@@ -30,6 +30,13 @@ pub enum Input {
     Linker(String),
 }
 
+/// Where `-save-temps` puts the files of the stages before the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SavedStages {
+    BesideOutput,
+    Here,
+}
+
 /// The `-M` family.
 #[derive(Debug, Default)]
 pub struct MakeRule {
@@ -55,6 +62,7 @@ pub struct Invocation {
     /// The built-in C library stands in for the system's, which is not installed.
     pub lacks_system_headers: bool,
     pub make_rule: MakeRule,
+    pub saved_stages: Option<SavedStages>,
     /// `-P`.
     pub no_line_markers: bool,
     /// `-dM`.

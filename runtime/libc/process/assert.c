@@ -8,8 +8,3 @@ void __assert_fail(const char *condition, const char *file, unsigned line, const
     fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, condition);
     abort();
 }
-
-void __stack_chk_fail(void) {
-    fputs("stack smashing detected\n", stderr);
-    abort();
-}

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod bits;
 mod conversions;
+mod harden;
 mod memory;
 mod passing;
 mod quad;
@@ -13,7 +14,7 @@ mod wide;
 use base::Routine;
 use ir::{Block, CallFlags, Cfg, Editor, Function, Inst, Intrinsic, Ty, Value};
 
-use crate::{Aggregates, Capabilities, Convention, FloatsInWords, Options, Target};
+use crate::{Aggregates, Capabilities, Convention, FloatsInWords, Options, Protector, Target};
 
 /// What a function turned out to contain.
 #[derive(Default)]
@@ -43,6 +44,16 @@ impl From<Option<Value>> for Outcome {
     fn from(replacement: Option<Value>) -> Outcome {
         replacement.map_or(Outcome::Kept, Outcome::Replaced)
     }
+}
+
+/// Comes before [`run`], and gives the slot of the stack protector's word.
+#[inline]
+pub fn harden<T: Target>(function: &mut Function, options: &Options) -> Option<ir::Slot> {
+    if options.probes_stack {
+        harden::probe_allocas(function);
+    }
+    (options.protector != Protector::None)
+        .then(|| harden::protect(function, options.protector, &T::capabilities(options)))?
 }
 
 /// Leaves `cfg` up to date, and gives the options with which to compile this function.
@@ -138,6 +149,7 @@ impl Found {
             Inst::Alloca { size, align_log2 } => Outcome::Replaced(expander.alloca(size, 1 << align_log2)),
             Inst::Intrinsic(Intrinsic::VaStart, list) => expander.va_start(list),
             Inst::Intrinsic(Intrinsic::IsConstant, _) => Outcome::Replaced(function.int(ty, 0)),
+            Inst::Intrinsic(Intrinsic::ObjectSize, _) => Outcome::Replaced(function.int(ty, -1)),
             Inst::Call(call) => {
                 self.returns_twice |= call.flags.has(CallFlags::RETURNS_TWICE);
                 Outcome::Kept

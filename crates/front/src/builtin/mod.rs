@@ -56,7 +56,7 @@ pub enum Builtin {
     StringLength,
     TypesCompatible,
     VaArg,
-    VaArgPack,
+    VaArgPack(Intrinsic),
     VaCopy,
     VaEnd,
     VaStart,
@@ -97,7 +97,8 @@ fn classify(name: &str) -> Option<Builtin> {
         "strlen" => Builtin::StringLength,
         "types_compatible_p" => Builtin::TypesCompatible,
         "va_arg" => Builtin::VaArg,
-        "va_arg_pack" | "va_arg_pack_len" => Builtin::VaArgPack,
+        "va_arg_pack" => Builtin::VaArgPack(Intrinsic::ArgumentPack),
+        "va_arg_pack_len" => Builtin::VaArgPack(Intrinsic::ArgumentCount),
         "va_copy" => Builtin::VaCopy,
         "va_end" => Builtin::VaEnd,
         "va_start" | "c23_va_start" => Builtin::VaStart,
@@ -307,10 +308,13 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The size is known only of a whole named array; for anything else "unknown" is the safe answer.
+    /// The size of a whole named array is known now. The optimiser may find an upper bound for other objects.
     fn object_size(&mut self, call: Call) -> Result<Expr> {
         let [pointer, mode] = self.exactly(call)?;
         let (mut pointer, mode) = (self.value(pointer)?, self.integer_constant(mode, "the kind of object size")?);
+        let may_wait = self.language.optimization > 0 && !self.function.needs_constants() && mode & 2 == 0;
+        let given =
+            Some(pointer).filter(|&given| may_wait && self[given].is(Class::POINTER) && self.is_speculable(given, 16));
         while let ExprKind::Convert(inner) = self[pointer].kind {
             pointer = inner;
         }
@@ -324,7 +328,10 @@ impl Checker<'_, '_> {
             }
             _ => None,
         };
-        Ok(self.size_constant(known.unwrap_or(if mode & 2 == 0 { u64::MAX } else { 0 }), call.span))
+        let size = self.size_constant(known.unwrap_or(if mode & 2 == 0 { u64::MAX } else { 0 }), call.span);
+        Ok(given
+            .filter(|_| known.is_none())
+            .map_or(size, |given| self.intrinsic(Intrinsic::ObjectSize, &[given], self[size].ty, call.span)))
     }
 
     fn classify_type(&mut self, call: Call) -> Result<Expr> {
@@ -390,13 +397,14 @@ impl Checker<'_, '_> {
                 self.intrinsic(Intrinsic::VaStart, &[list], Type::VOID, call.span)
             }
             (_, Some(entity)) => {
-                // Such a body is dropped, and calls go to the library's definition.
+                // Where such a body is not inlined, the call goes to the library's definition.
                 let info = &mut self.unit.entities[entity];
                 if info.has(Traits::INTERNAL | Traits::EXPORTS_BODY) {
                     return Err(self.unsupported(call.span, ("{} outside an 'extern inline' function", call.name)));
                 }
                 info.traits |= Traits::FORWARDS_ARGUMENTS;
-                return Ok(self.temporary(Type::INT, call.span));
+                let Builtin::VaArgPack(intrinsic) = builtin else { unreachable!("the others are done above") };
+                return Ok(self.intrinsic(intrinsic, &[], Type::INT, call.span));
             }
         };
         Ok(self.convert(result, Type::VOID))

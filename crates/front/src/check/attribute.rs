@@ -71,6 +71,7 @@ const MEANINGFUL: &[(&str, Attribute)] = &[
     ("may_alias", Attribute::Flag(Traits::MAY_ALIAS)),
     ("maybe_unused", Attribute::Flag(Traits::MAYBE_UNUSED)),
     ("nocommon", Attribute::Flag(Traits::NO_COMMON)),
+    ("no_stack_protector", Attribute::Flag(Traits::NO_STACK_PROTECTOR)),
     ("noinline", Attribute::Flag(Traits::NO_INLINE)),
     ("noipa", Attribute::Flag(Traits::NO_INLINE)),
     ("optimize", Attribute::Optimize),
@@ -92,7 +93,7 @@ const HINTS: &str = "nothrow leaf nonnull access alloc_size alloc_align artifici
     counted_by designated_init externally_visible fd_arg fd_arg_read fd_arg_write flatten format_arg gcc_struct hot \
     no_address_safety_analysis no_icf no_instrument_function no_profile_instrument_function no_reorder no_sanitize \
     no_sanitize_address no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack \
-    no_stack_protector noclone nocf_check nonstring noplt null_terminated_string_arg reproducible \
+    noclone nocf_check nonstring noplt null_terminated_string_arg reproducible \
     returns_nonnull sentinel simd sysv_abi target tls_model uninitialized unsequenced warn_if_not_aligned \
     warn_unused warning";
 

@@ -87,6 +87,8 @@ pub struct Attributes {
     pub inlining: Inlining,
     pub is_variadic: bool,
     pub is_cold: bool,
+    /// `no_stack_protector`.
+    pub is_unprotected: bool,
     /// An inline definition, whose symbol another unit defines: it may be inlined, and is never emitted.
     pub only_for_inlining: bool,
     pub align_log2: u8,

@@ -13,8 +13,12 @@ impl Simplifier<'_> {
     pub(super) fn library_call(&mut self, value: Value, mut call: Call) -> Option<Value> {
         use Routine::*;
         let symbol =
-            self.function.direct_callee(call.callee).filter(|&symbol| !self.context.unit.defines_function(symbol))?;
+            self.function.direct_callee(call.callee).filter(|&symbol| !self.context.unit.replaces_library(symbol))?;
         let (routine, ty, pointer) = (Routine::of(symbol)?, self.function.ty(value), self.function.pointer);
+        if let Some(plain) = self.without_check(routine, call) {
+            self.function[value] = Inst::Call(plain);
+            return self.library_call(value, plain);
+        }
         let arguments: SmallVec<[Value; 3]> =
             self.function[call.arguments].iter().map(|argument| argument.value).collect();
         let types: SmallVec<[Ty; 3]> = arguments.iter().map(|&argument| self.function.ty(argument)).collect();
@@ -96,7 +100,7 @@ impl Simplifier<'_> {
     }
 
     /// The constant string at an address, without its terminator.
-    fn string(&self, address: Value) -> Option<Vec<u8>> {
+    pub(super) fn string(&self, address: Value) -> Option<Vec<u8>> {
         let Inst::Global { symbol, offset, .. } = self.function[address] else { return None };
         let (data, start) =
             (self.context.unit.constant(symbol).filter(|data| data.addresses.is_empty())?, u64::try_from(offset).ok()?);

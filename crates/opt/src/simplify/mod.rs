@@ -5,6 +5,7 @@
 //! may assume the canonical forms: a constant on the right, and constant offsets outermost.
 
 mod algebra;
+pub mod bounds;
 mod compare;
 mod convert;
 pub mod divide;
@@ -98,14 +99,19 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
 
 /// Once nothing more will be inlined, whatever `__builtin_constant_p` has not found constant is not.
 pub fn settle_constant_tests(function: &mut Function, _: &mut Context) -> Change {
-    let is_test = |&value: &Value| matches!(function[value], Inst::Intrinsic(Intrinsic::IsConstant, _));
+    settle(function, Intrinsic::IsConstant, 0)
+}
+
+/// Gives one answer to each question of a kind that is still open.
+fn settle(function: &mut Function, question: Intrinsic, answer: i64) -> Change {
+    let is_test = |&value: &Value| matches!(function[value], Inst::Intrinsic(asked, _) if asked == question);
     let tests: Vec<Value> = function.all_insts().filter(is_test).collect();
     if tests.is_empty() {
         return Change::None;
     }
     for test in tests {
-        let zero = function.int(function.ty(test), 0);
-        function.replace(test, zero);
+        let answer = function.int(function.ty(test), answer);
+        function.replace(test, answer);
     }
     function.resolve_all();
     Change::Instructions
@@ -168,6 +174,9 @@ impl Simplifier<'_> {
             Inst::Call(call) if call.flags.has(CallFlags::BUILTIN) => self.library_call(value, call),
             Inst::Intrinsic(Intrinsic::IsConstant, operand) => {
                 self.function.constant_bits(operand).map(|_| self.int(ty, 1))
+            }
+            Inst::Intrinsic(Intrinsic::ObjectSize, address) => {
+                self.room_at(address, 0).map(|room| self.int(ty, room as i64))
             }
             Inst::Branch { .. } | Inst::Switch { .. } => {
                 self.terminator(value);

@@ -5,6 +5,7 @@ mod building;
 mod classes;
 mod debug_data;
 mod debugger;
+mod hardening;
 mod lab;
 mod language;
 mod library;

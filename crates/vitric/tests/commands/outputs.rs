@@ -36,3 +36,20 @@ fn devices_pipes_and_links_are_written_through() {
     assert_eq!(project.run("ln -s real link; vitric a.c -o link; test -L link; ./real"), "hello\n");
     assert_eq!(project.try_run("vitric -E a.c | true").stderr, "");
 }
+
+#[test]
+fn saved_stages_have_gccs_names_and_build_the_same_program() {
+    let project = Project::new(&[("a.c", crate::HELLO), ("b.S", "#define NAME b\nNAME:\n")]);
+    for options in ["-c a.c", "-c ../x/a.c -o sub/c.o", "a.c b.S -o sub/program", "-S a.c"] {
+        let files = |compiler| {
+            project.run(&format!(
+                "rm -rf x; mkdir -p x/sub; cp a.c b.S x; cd x; {compiler} -save-temps {options}; find . | sort"
+            ))
+        };
+        assert_eq!(files("gcc"), files("vitric"), "{options}");
+    }
+    assert_eq!(
+        project.run("vitric -save-temps a.c; for stage in i s o; do vitric run a-a.$stage; done"),
+        "hello\n".repeat(3)
+    );
+}

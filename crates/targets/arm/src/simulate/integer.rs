@@ -160,6 +160,7 @@ impl Cpu {
                 return Ok(());
             }
             Op::Bx => self.get(first),
+            _ if inst.op as u8 >= Op::VldrS as u8 => return self.carry_out_float(inst, bus),
             _ => return self.carry_out_rare(inst, bus),
         };
         self.set(first, result);
@@ -273,8 +274,7 @@ impl Cpu {
 
             Op::Svc => return Err(bus.call_system()),
             Op::Bkpt => return Err(bus.fail(Fault::Breakpoint)),
-            // The last two are only written; their words decode as other rows.
-            Op::Udf | Op::Adr | Op::ThreadOffset => return Err(bus.fail(Fault::Illegal)),
+            Op::Udf => return Err(bus.fail(Fault::Illegal)),
             Op::Nop | Op::Yield | Op::Wfe | Op::Wfi | Op::Sev | Op::Dsb | Op::Dmb | Op::Isb | Op::Pld => return Ok(()),
             // With the bits of user mode.
             Op::Mrs => self.apsr() | 0x10,
@@ -283,7 +283,7 @@ impl Cpu {
                 return Ok(());
             }
             Op::ReadThreadPointer => self.thread_pointer,
-            _ => return self.carry_out_float(inst, bus),
+            op => unreachable!("{op:?} has no behaviour"),
         };
         self.set(inst.regs[0], result);
         Ok(())

@@ -111,6 +111,7 @@ impl Processor for Cpu {
         &FACTS
     }
 
+    #[inline(always)]
     fn program_counter(&self) -> u64 {
         self.pc.into()
     }

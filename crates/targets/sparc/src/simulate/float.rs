@@ -38,8 +38,12 @@ impl Cpu {
     }
 
     fn float(&self, register: u8, format: Format) -> u128 {
-        let words = self.f.iter().skip(usize::from(register) % 32).take(format.bits() as usize / 32);
-        words.fold(0, |bits, &word| bits << 32 | u128::from(word))
+        let word = |index: u8| u128::from(self.f[usize::from(register + index) % 32]);
+        match format {
+            Format::Single => word(0),
+            Format::Double => word(0) << 32 | word(1),
+            _ => word(0) << 96 | word(1) << 64 | word(2) << 32 | word(3),
+        }
     }
 
     fn set_float(&mut self, register: u8, format: Format, bits: u128) {

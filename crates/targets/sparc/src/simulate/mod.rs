@@ -215,6 +215,7 @@ impl Processor for Cpu {
         &FACTS
     }
 
+    #[inline(always)]
     fn program_counter(&self) -> u64 {
         self.pc.into()
     }

@@ -1,8 +1,8 @@
 //! Prologues, epilogues and whatever else looks at the stack.
 
-use asm::{Cfi, Item, Reg};
+use asm::{Anchor, Cfi, Item, Label, Reg};
 use base::Span;
-use codegen::Frame;
+use codegen::{Frame, PROBE_INTERVAL};
 use ir::{Intrinsic, Ty, Value};
 
 use super::address;
@@ -53,12 +53,41 @@ impl<'a> Writer<'a> {
                 self.note(Cfi::DefCfaRegister(self.dwarf_number(RBP)));
             }
         }
+        let probed = frame.probe_loop.map_or(0, |label| self.probe(label, span));
         if frame.allocated > 0 {
-            self.out.push(Item::Inst(Inst::binary(Op::Sub, self.word, RSP, i64::from(frame.allocated)), span));
+            self.out.push(Item::Inst(Inst::binary(Op::Sub, self.word, RSP, i64::from(frame.allocated - probed)), span));
             if !has_pointer {
                 self.note(Cfi::DefCfaOffset(frame.size as i32));
             }
         }
+    }
+
+    /// Takes the frame's whole pages one by one, and gives their size. The register that marks the end is saved
+    /// around the loop, since a prologue that comes late may find every one in use.
+    fn probe(&mut self, label: Label, span: Span) -> u32 {
+        let (frame, word, bytes) = (self.frame, self.word, self.bytes());
+        let probed = (frame.allocated - bytes as u32) / PROBE_INTERVAL * PROBE_INTERVAL + bytes as u32;
+        let depth = (frame.size - frame.allocated + probed) as i32;
+        let described = |reg| {
+            (!frame.needs.uses_frame_pointer)
+                .then_some(Item::Cfi(Cfi::DefCfa { reg: self.dwarf_number(reg), offset: depth }))
+        };
+        let (in_loop, after) = (described(RAX), described(RSP));
+        let insts = |insts: &[Inst]| insts.iter().map(|&inst| Item::Inst(inst, span)).collect::<Vec<_>>();
+        self.out.extend(insts(&[
+            Inst::unary(Op::Push, word, RAX),
+            Inst::binary(Op::Lea, word, RAX, Mem::at(RSP, bytes - probed as i32)),
+        ]));
+        self.out.extend(in_loop.into_iter().chain([Item::Label(label)]));
+        self.out.extend(insts(&[
+            Inst::binary(Op::Sub, word, RSP, i64::from(PROBE_INTERVAL)),
+            Inst::binary(Op::Or, Size::Byte, Mem::at(RSP, 0), 0),
+            Inst::binary(Op::Cmp, word, RSP, RAX),
+            Inst::unary(Op::Jcc, word, Imm::of(Anchor::label(label))).when(Cond::Ne),
+        ]));
+        self.out.extend(after);
+        self.out.extend(insts(&[Inst::binary(Op::Mov, word, RAX, Mem::at(RSP, probed as i32 - bytes))]));
+        probed
     }
 
     pub fn epilogue(&mut self, span: Span) {
@@ -119,6 +148,11 @@ pub fn intrinsic(selector: &mut Selector<impl Model>, value: Value, intrinsic: I
             }
         }
         Intrinsic::Prefetch => Inst::unary(Op::Prefetcht0, Size::Byte, address::of(selector, operand, 0)),
+        // Where glibc keeps it, in the thread's control block.
+        Intrinsic::StackGuard => {
+            let (segment, offset) = if word == Size::Qword { (Segment::Fs, 0x28) } else { (Segment::Gs, 0x14) };
+            Inst::binary(Op::Mov, word, selector.result(value), Mem { segment, ..Mem::at(Reg::NONE, offset) })
+        }
         Intrinsic::Trap => Inst::new(Op::Ud2, Size::Dword),
         _ => unreachable!("{intrinsic:?} is not the target's to select"),
     };

@@ -152,6 +152,7 @@ impl<const LONG: bool> Target for SystemV<LONG> {
             swaps_bytes: true,
             count_ones: options.features & POPCNT != 0,
             converts_in_memory: !LONG,
+            has_guard_in_thread: true,
             selects: |function, value| float::extreme(function, value).is_some(),
             atomic_types: &Ty::ALL[..=if LONG { Ty::I64 } else { Ty::I32 } as usize],
             ..Capabilities::MINIMAL

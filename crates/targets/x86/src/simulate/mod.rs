@@ -256,6 +256,7 @@ impl<const BITS: u32> Processor for InMode<BITS> {
         if BITS == 64 { &FACTS_64 } else { &FACTS_32 }
     }
 
+    #[inline(always)]
     fn program_counter(&self) -> u64 {
         self.0.ip
     }
