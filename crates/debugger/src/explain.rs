@@ -107,10 +107,18 @@ impl Session {
             let (blocks, bytes) = totals.entry(&block.allocated).or_default();
             (*blocks, *bytes) = (*blocks + 1, *bytes + block.size);
         }
-        let mut leaks: Vec<_> = totals
-            .into_iter()
-            .map(|(trail, (blocks, bytes))| Leak { blocks, bytes, stack: self.trail(trail) })
-            .collect();
+        // The optimiser may have made several calls of one in the source.
+        let mut leaks = BTreeMap::<Vec<String>, Leak>::new();
+        for (trail, (blocks, bytes)) in totals {
+            let stack = self.trail(trail);
+            let leak = leaks.entry(stack.iter().map(Location::to_string).collect()).or_insert(Leak {
+                blocks: 0,
+                bytes: 0,
+                stack,
+            });
+            (leak.blocks, leak.bytes) = (leak.blocks + blocks, leak.bytes + bytes);
+        }
+        let mut leaks = Vec::from_iter(leaks.into_values());
         leaks.sort_by_key(|leak| std::cmp::Reverse(leak.bytes));
         leaks
     }

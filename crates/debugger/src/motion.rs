@@ -163,6 +163,8 @@ impl Session {
         let (depth, mut end) = (self.process.calls().len(), self.process.steps());
         // The earliest start found so far of the line to end on, which may have several statements.
         let mut found: Option<Mark> = None;
+        // A point before that start counts only if the line turns out to begin earlier still.
+        let mut hit = None;
         let mut starts = self.process.checkpoints();
         starts.retain(|&start| start < end);
         if motion == Motion::Instruction && !starts.is_empty() {
@@ -171,19 +173,15 @@ impl Session {
         let mut pause = Pause::Earliest;
         'search: while let Some(start) = starts.pop() {
             for mark in self.marks_between(start..end, motion, depth).into_iter().rev() {
-                match (found, mark.point) {
-                    (Some(later), _)
-                        if motion.admits(later.depth, &mark)
-                            && (mark.depth, mark.line) != (later.depth, later.line) =>
-                    {
-                        break 'search;
-                    }
-                    (_, Some(number)) => {
-                        self.process.go_to(mark.step);
+                hit = hit.or(mark.point.map(|number| (mark.step, number)));
+                match found {
+                    Some(later) if !motion.admits(later.depth, &mark) => continue,
+                    Some(later) if (mark.depth, mark.line) != (later.depth, later.line) => break 'search,
+                    _ if let Some((step, number)) = hit => {
+                        self.process.go_to(step);
                         return Pause::Point(number);
                     }
-                    (Some(later), None) if !motion.admits(later.depth, &mark) => {}
-                    (_, None) => found = Some(mark),
+                    _ => found = Some(mark),
                 }
                 if !motion.is_by_line() {
                     break 'search;

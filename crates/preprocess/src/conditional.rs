@@ -97,7 +97,7 @@ impl Preprocessor<'_> {
             let mut ahead = self.lexer;
             ahead.in_directive = false;
             ahead.skip_white_space(&mut self.context);
-            if ahead.rest().is_empty() {
+            if ahead.rest().is_empty() && !self.options.keeps_comments {
                 self.lexer = ahead;
                 self.includes.set_guard(guard);
             }

@@ -307,7 +307,9 @@ impl<'a> Preprocessor<'a> {
             let message = format!("the translation unit exceeds 2 GiB or {} inclusions", limits::INCLUSIONS);
             self.context.report(Diagnostic::fatal(directive, message));
         }
-        self.lexer.skip_white_space(&mut self.context);
+        if !self.options.keeps_comments {
+            self.lexer.skip_white_space(&mut self.context);
+        }
         let (first_token, outer_conditionals) = (self.lexer.span(), self.conditionals.len());
         self.includes.current = OpenFile { header, next_folder, is_system, first_token, outer_conditionals };
     }

@@ -42,7 +42,7 @@ pub struct Frames {
     pub preserved: Vec<usize>,
     /// Their values at each call, one call after another.
     values: Vec<u128>,
-    /// The lowest byte of the stack that has been written since the last return.
+    /// The lowest byte of the stack that may have been written.
     lowest_write: Option<u64>,
 }
 
@@ -83,7 +83,7 @@ impl Frames {
         if let (Some(Transfer::Returned { .. }), Some(lowest)) = (bus.notes.transfer, self.lowest_write)
             && top.wrapping_sub(lowest) < LARGEST_FRAMES
         {
-            self.lowest_write = None;
+            self.lowest_write = Some(top).filter(|&top| top != 0);
             for machine in machines {
                 // Failing to clear only hides a finding.
                 _ = machine.bus.memory.fill(lowest, top.wrapping_sub(lowest), Fill::Unwritten);

@@ -165,7 +165,7 @@ impl Shell<'_> {
     fn go(&mut self, motion: Motion, direction: Direction, count: usize) -> String {
         let (before, mut pause) = (self.watched(), Pause::Arrived);
         host::take_interrupt();
-        for _ in 0..count {
+        for _ in 0..count.saturating_add(if motion == Motion::Out { self.frame } else { 0 }) {
             pause = self.session.go(motion, direction, &mut host::take_interrupt);
             if pause != Pause::Arrived {
                 break;

@@ -28,7 +28,9 @@ int main(void) {
 fn on_every_target(source: &str, commands: &str) -> String {
     let project = Project::new(&[("a.c", source), ("input", "xy"), ("commands", &commands.replace("; ", "\n"))]);
     let run = |name| project.run(&format!("vitric debug --target={name} --input input a.c < commands 2>&1"));
-    let all: Vec<_> = targets().map(|target| (target.name, run(target.name))).collect();
+    let address = regex_lite::Regex::new("0x[0-9a-f]{3,}").unwrap();
+    let all: Vec<_> =
+        targets().map(|it| (it.name, address.replace_all(&run(it.name), "ADDRESS").into_owned())).collect();
     all.iter().for_each(|(name, printed)| assert_eq!(*printed, all[0].1, "{name}"));
     all[0].1.clone()
 }
@@ -37,8 +39,8 @@ fn on_every_target(source: &str, commands: &str) -> String {
 fn steps_and_variables() {
     insta::assert_snapshot!(on_every_target(
         PROGRAM,
-        "next 3; p first.next->value; p values; p values[1 + 1] * -2; p/x *(values + 1); p nothing; n; s; s; s; bt; locals; up; \
-         p n; finish; n; n; n; p total; c"
+        "next 3; p first.next->value; p values; p values[1 + 1] * -2; p/x *(values + 1); p nothing; n; s; s; s; bt; up; \
+         p n; down; n; n; locals; finish; n; n; n; p total; c"
     ));
 }
 
@@ -46,7 +48,7 @@ fn steps_and_variables() {
 fn breakpoints_and_watchpoints_work_both_ways() {
     insta::assert_snapshot!(on_every_target(
         PROGRAM,
-        "b 9; watch total; c; p n; c; p n; c; rc; p total; rc; p n; delete; b factorial; rc; p n; rfin; p n; delete; rc"
+        "b 9; watch total; c; p n; c; p n; c; rc; p total; rc; p n; delete; b factorial; rc; p n; rfin; p n; restart"
     ));
 }
 
@@ -61,7 +63,7 @@ fn going_back_repeats_neither_input_nor_output() {
 fn a_fault_can_be_stepped_back_from() {
     let source =
         "int main(void) {\n int n = 1, *p = &n;\n for (int i = 0; i < 30000; i++) n += i;\n p = 0;\n return *p;\n}\n";
-    let printed = on_every_target(source, "c; watch p; rc; p *p; rn; p n");
+    let printed = on_every_target(source, "c; watch p; rc; p *p; b 3; rc; p n");
     assert!(
         printed.contains("null pointer") && printed.contains("*p = 449985001") && printed.ends_with("n = 1\n"),
         "{printed}"

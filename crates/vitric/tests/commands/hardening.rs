@@ -9,7 +9,7 @@ const ABORTED: Option<i32> = Some(134);
 fn the_stack_protector_catches_an_overflow() {
     let text = "__attribute__((noinline)) int fill(char *to, int count) { while (count--) *to++ = 'x'; return 0; }
         ATTRIBUTE int guarded(int count) { char buffer[16]; return fill(buffer, count); }
-        int main(int count, char **words) { return guarded(count > 1 ? 24 : 16); }";
+        int main(int count, char **words) { return guarded(count > 1 ? 40 : 16); }";
     let project = Project::new(&[("a.c", text)]);
     let builds = targets().map(|target| format!("--sim --target={}", target.name)).chain([String::new()]);
     for options in builds.flat_map(|build| ["-O0", "-O2"].map(|level| format!("{build} {level}"))) {

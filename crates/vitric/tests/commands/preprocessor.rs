@@ -127,6 +127,6 @@ fn comments_can_be_kept() {
     let text = "/* first\n   second */\n#define N 1 /* gone */\n#if 0\n// skipped\n#endif\nint a = N; // last\n  /* b */ int b = __LINE__;\n#include \"b.h\"\n";
     let project = Project::new(&[("a.c", text), ("b.h", "/* header */ int c;")]);
     let expected = "/* first\n   second */\nint a = 1; // last\n  /* b */ int b = 8;\n/* header */ int c;\n";
-    assert_eq!(project.run("vitric -E -C -P a.c"), expected);
+    assert_eq!(project.run("vitric -E -C -P -nostdinc a.c"), expected);
     project.refuses("echo '/* x\n*/ oops' >> a.c; vitric -E -C a.c > a.i; vitric -c a.i", "a.c:11:");
 }

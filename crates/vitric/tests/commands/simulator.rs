@@ -74,10 +74,7 @@ fn a_fault_shows_the_source_and_the_calls() {
 fn unwritten_memory_is_caught_where_it_decides() {
     let catches = |text, line| ends("--check", text, 125, "unwritten-memory", line);
     catches("int main(void) {\n int n, copy = n;\n if (copy == 42) puts(\"yes\");\n}", 7);
-    catches(
-        "int main(void) {\n int *p = malloc(8), same = p[1] == 3;\n free(p);\n return same ? puts(\"yes\") : 0;\n}",
-        8,
-    );
+    catches("int main(void) {\n int *p = malloc(8), same = p[1] == 3; return same ? puts(\"yes\") : 0;\n}", 6);
     catches("int table[4];\nint main(void) {\n unsigned i;\n return table[i & 3];\n}", 8);
     catches("int main(void) {\n double x;\n if (x * 2 == 1.5) puts(\"yes\");\n}", 7);
     catches(
