@@ -22,6 +22,10 @@ static twin to_twin(struct real value, int is_signed) {
 
 CONVERSIONS(float, sf)
 CONVERSIONS(double, df)
+#if __LDBL_MANT_DIG__ == 64
 CONVERSIONS(long double, xf)
-CONVERSIONS(_Float128, tf)
+#endif
+#ifdef QUAD_TYPE
+CONVERSIONS(QUAD_TYPE, tf)
+#endif
 #endif

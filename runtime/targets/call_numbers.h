@@ -1,7 +1,7 @@
 /* The kernel's numbers for system calls. A 32-bit target has the form with 64-bit sizes and times.
    The simulator reads this table too. */
 
-#if defined __x86_64__
+#if defined __x86_64__ || defined __ulm__
 #define BY_TARGET(x86_64, i386, arm, sparc) x86_64
 #elif defined __i386__
 #define BY_TARGET(x86_64, i386, arm, sparc) i386

@@ -76,6 +76,14 @@ impl Builder {
 
     #[inline]
     pub fn home(&mut self, placement: &Placement) -> u32 {
+        match self.facts.dialect {
+            Some(dialect) => self.find_home(&placement.within(dialect)),
+            None => self.find_home(placement),
+        }
+    }
+
+    #[inline]
+    fn find_home(&mut self, placement: &Placement) -> u32 {
         match (&placement.name, self.homes[placement.home as usize]) {
             (None, Some(section)) => section,
             (None, None) => {

@@ -22,6 +22,13 @@ impl Explanation {
         Explanation { meaning: capitalised(meaning) + ".", effect }
     }
 
+    /// For a row whose own explanation has the gaps.
+    pub fn of_row<'a>(sentence: &str, operands: impl Iterator<Item = &'a str>) -> Explanation {
+        let operands = operands.chain(std::iter::repeat("…")).take(10);
+        let operands: Vec<_> = operands.map(|operand| (operand.into(), Role::Use)).collect();
+        Explanation { meaning: filled(sentence, &operands) + ".", effect: String::new() }
+    }
+
     /// Adds a sentence to the effect.
     pub fn and(mut self, sentence: &str) -> Explanation {
         self.effect = [&self.effect, sentence].join(" ").trim().into();

@@ -40,6 +40,17 @@ pub trait Isa: Copy + Send + Sync {
     /// Parses the rest of the statement that starts with `mnemonic`, which is in lower case, and encodes it.
     fn assemble(&self, mnemonic: &[u8], parser: &mut Parser, code: &mut Code) -> Result<(), String>;
 
+    /// Carries out a directive that lays down data in the target's own way. Returns whether it was one.
+    fn data_directive(&self, _name: &[u8], _: &mut Parser, _: &mut Code) -> Result<bool, String> {
+        Ok(false)
+    }
+
+    /// Reads a whole file, if this syntax has no statements to speak of: the bytes from address 0, or the faults with
+    /// their offsets.
+    fn read_memory_image(&self, _text: &[u8]) -> Option<Result<Vec<u8>, Vec<(usize, String)>>> {
+        None
+    }
+
     /// Carries out a directive of the target's own. Returns whether it was one.
     fn directive(&mut self, name: &[u8], parser: &mut Parser) -> Result<bool, String>;
 
@@ -96,6 +107,25 @@ pub struct Facts {
     /// The words that choose a symbol's relocation, between spaces: `symbol@word`, `symbol(word)` or `%word(symbol)`.
     /// [`crate::Value`] names one by index.
     pub modifiers: &'static str,
+    /// `None` is GNU's.
+    pub dialect: Option<Dialect>,
+}
+
+/// How the assembly language of a teaching machine departs from GNU's. In every such dialect, compiled code uses only
+/// `.text`, `.data` and `.bss`; `/` and `%` are unsigned; a value that does not fit is an error; a number that is set
+/// again keeps one symbol; and a number as a jump's target is a distance.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// A name in the first column is a label, with or without a colon.
+    pub has_margin_labels: bool,
+    /// Instructions and numbers are padded to a multiple of their size.
+    pub aligns_items: bool,
+    /// A name that is neither defined nor declared global is an error, not a reference to another file.
+    pub declares_externals: bool,
+    /// Without it, zeroed variables are data like any other.
+    pub has_bss: bool,
+    /// The directive for a string with a zero at its end.
+    pub string_directive: &'static str,
 }
 
 pub struct FrameFacts {
@@ -117,10 +147,11 @@ pub struct Branch {
 
 #[derive(Clone, Copy)]
 pub struct BranchForm {
-    pub bytes: [u8; 8],
+    pub bytes: [u8; 12],
     pub size: u8,
     /// Where `field` starts.
     pub offset: u8,
+    /// [`Field::NONE`] leaves the target to the relocation, wherever it is.
     pub field: Field,
     /// Added to the distance from the field to the target.
     pub addend: i8,

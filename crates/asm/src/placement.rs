@@ -7,6 +7,8 @@ use base::{Symbol, Symbols};
 use link::elf;
 use link::model::Section;
 
+use crate::Dialect;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     /// The name of the source file, for the symbol table.
@@ -128,6 +130,16 @@ impl<'a> Placement<'a> {
                 (options.data_sections && !data.is_literal).then(|| symbols.name(data.symbol)),
             ),
         }
+    }
+
+    /// The same among the few sections that a dialect has.
+    pub fn within(&self, dialect: Dialect) -> Self {
+        let home = match self.home {
+            Home::Text | Home::Constructors | Home::Destructors => self.home,
+            Home::Zeros if dialect.has_bss => Home::Zeros,
+            _ => Home::Data,
+        };
+        Placement { home, name: self.name.clone() }
     }
 
     /// An empty section of the right name, kind and flags.

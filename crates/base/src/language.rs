@@ -9,8 +9,17 @@ pub enum Standard {
     C23,
 }
 
+/// Whether simple C needs a space between any two tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spacing {
+    Optional,
+    Required,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Language {
+    /// The source is in simple C, to which none of the other options applies.
+    pub simple: Option<Spacing>,
     pub standard: Standard,
     /// `-std=gnu*` rather than `-std=c*`.
     pub gnu: bool,
@@ -40,6 +49,7 @@ pub struct Language {
 impl Default for Language {
     fn default() -> Language {
         Language {
+            simple: None,
             standard: Standard::C17,
             gnu: true,
             hosted: true,

@@ -56,6 +56,10 @@ pub struct DataLayout {
     pub unnamed_bit_fields_align: bool,
     /// 16-byte vectors can be worked on whole.
     pub has_vector_registers: bool,
+    /// An integer narrower than `int` is passed and returned as an `int`.
+    pub widens_arguments: bool,
+    /// Without them, a thread-local variable is an ordinary one.
+    pub has_threads: bool,
 }
 
 impl DataLayout {
@@ -79,6 +83,8 @@ impl DataLayout {
         va_list: VaList::RegisterSaveArea,
         unnamed_bit_fields_align: false,
         has_vector_registers: true,
+        widens_arguments: true,
+        has_threads: true,
     };
 
     /// 32-bit, little-endian and naturally aligned, with nothing wider than `double`.

@@ -16,7 +16,7 @@ pub mod warning;
 pub use context::Context;
 pub use debug::DebugLevel;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use language::{Language, Standard};
+pub use language::{Language, Spacing, Standard};
 pub use layout::DataLayout;
 pub use name::{Name, Names};
 pub use routine::Routine;

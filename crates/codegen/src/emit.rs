@@ -16,7 +16,7 @@ pub fn run<T: Target>(
     options: &Options,
     listing: &mut Listing<T::Inst>,
 ) {
-    let aligns = options.optimise && !options.for_size && !function.attributes.is_cold;
+    let aligns = T::ALIGNS_CODE && options.optimise && !options.for_size && !function.attributes.is_cold;
     listing.align_log2 = function.attributes.align_log2.max(if aligns { 4 } else { 0 });
     let first_label = listing.label_count;
     listing.label_count += machine.blocks.len() as u32;
@@ -82,7 +82,7 @@ impl<T: Target> Emitter<'_, T> {
 
     fn heading(&mut self, block: Block, is_jumped_to: bool) {
         let data = &self.blocks[block];
-        if data.is_aligned {
+        if data.is_aligned && T::ALIGNS_CODE {
             self.listing.items.push(Item::Align { log2: 4, max_skip: 10 });
         }
         if let Some(symbol) = data.symbol {

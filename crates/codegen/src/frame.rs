@@ -48,7 +48,7 @@ enum Place {
 #[derive(Default)]
 pub struct Slots {
     places: PrimaryMap<FrameSlot, Place>,
-    /// The most stack that any call's arguments take.
+    /// The most stack that any call's arguments take, or its whole block.
     pub outgoing: u32,
     pub makes_calls: bool,
     /// The stack pointer moves while the function runs, or the function asks for its frame's address.
@@ -146,7 +146,8 @@ impl Slots {
         self.guard.into_iter().for_each(|guard| settle(&mut self.places[guard]));
         self.places.values_mut().for_each(settle);
         let is_leaf = !makes_calls && !moves_stack_pointer && !convention.has_windows();
-        let outgoing = (convention.stack_start + self.outgoing).next_multiple_of(convention.stack_align);
+        let reserved = if convention.has_call_block { 0 } else { convention.stack_start };
+        let outgoing = (reserved + self.outgoing).next_multiple_of(convention.stack_align);
         let size = match is_leaf && depth - header <= convention.red_zone.into() {
             true => header,
             false => (depth + u64::from(outgoing)).next_multiple_of(convention.stack_align.into()),

@@ -65,6 +65,8 @@ pub struct Options {
     pub alternate_syntax: bool,
     /// `-fno-delayed-branch`.
     pub leaves_delay_slots: bool,
+    /// `-mcmodel=small`, on a target where one instruction loads only a small address: the program fits below that.
+    pub small_model: bool,
     /// Optional instruction sets, as bits that the target defines.
     pub features: u32,
     /// Verify the IR and the register allocation, and panic on a fault.

@@ -111,6 +111,8 @@ pub struct Convention {
     pub returns_result_address: bool,
     /// Tells a variadic callee how many floating registers hold arguments.
     pub float_count: Option<Reg>,
+    /// Nothing travels in registers: from `stack_start` on lie the results, aggregates too, and then the arguments.
+    pub has_call_block: bool,
     /// `va_list` is more than a pointer, so the target does `va_start` itself.
     pub has_variadic_area: bool,
     /// The bytes between the caller's stack pointer and the callee's on entry.
@@ -139,6 +141,10 @@ pub struct Capabilities {
     /// Compares, divides and shifts integers narrower than a word.
     pub narrow_arithmetic: bool,
     pub divides: bool,
+    /// Without it, every floating operation is a call.
+    pub floating_point: bool,
+    /// Nothing else runs and there are no signals, so a load and a store together are atomic.
+    pub is_never_interrupted: bool,
     pub remainders: bool,
     pub rotates: bool,
     pub scans_bits: bool,
@@ -172,6 +178,8 @@ impl Capabilities {
         ignores_alignment: false,
         narrow_arithmetic: false,
         divides: false,
+        floating_point: true,
+        is_never_interrupted: false,
         remainders: false,
         rotates: false,
         scans_bits: false,
@@ -199,6 +207,12 @@ pub trait Target: Sized + 'static {
 
     const REGISTERS: Registers;
     const CONVENTION: Convention;
+
+    /// Whether functions and loops run faster for being aligned.
+    const ALIGNS_CODE: bool = true;
+
+    /// A spill keeps at least this much of a register.
+    const NARROWEST_SPILL: Ty = Ty::I32;
 
     fn capabilities(options: &Options) -> Capabilities;
 
@@ -236,6 +250,16 @@ pub trait Target: Sized + 'static {
     /// Receives such a result, which is unused if `None`.
     fn take_result(_: &mut Selector<Self>, _: Option<Value>) {
         unreachable!("every result has a register")
+    }
+
+    /// Around a call that has a block: adds to the stack pointer.
+    fn move_stack_pointer(_: &mut Selector<Self>, _bytes: i32) {
+        unreachable!("no call has a block")
+    }
+
+    /// After such a call, the reverse of [`Target::store_argument`].
+    fn fetch_result(_: &mut Selector<Self>, _offset: i32, _value: Value, _copied: Option<u32>) {
+        unreachable!("no call has a block")
     }
 
     /// Fills the [`Selector::variadic_area`] on entry, for a target that asks for one.

@@ -24,6 +24,8 @@ struct Labels {
     names: Vec<(Place, String)>,
     /// From mapping symbols: where stretches start, and whether each holds instructions that we decode.
     stretches: Vec<(Place, bool)>,
+    /// Places count in bytes, and the addresses that are shown in units of this many.
+    unit: u64,
 }
 
 /// The last entry at or before a place, in its address space.
@@ -33,9 +35,9 @@ fn covering<T>(entries: &[(Place, T)], place: Place) -> Option<&(Place, T)> {
 
 impl Labels {
     fn write(&self, place: Place, out: &mut String) {
-        _ = write!(out, "{:x}", place.1);
+        _ = write!(out, "{:x}", place.1 / self.unit);
         if let Some(((_, start), name)) = covering(&self.names, place) {
-            _ = write!(out, " <{name}{}>", signed_offset((place.1 - start) as i64));
+            _ = write!(out, " <{name}{}>", signed_offset(((place.1 - start) / self.unit) as i64));
         }
     }
 
@@ -52,10 +54,11 @@ impl Dump<'_> {
     }
 
     fn labels(&self) -> Labels {
-        let (mut labels, mut ranked) = (Labels::default(), Vec::new());
+        let (mut labels, mut ranked) = (Labels { unit: self.target.facts.machine.address_unit(), ..Labels::default() }, Vec::new());
         for symbol in self.file.symbols().chain(self.file.dynamic_symbols()) {
             let (Some(section), Ok(name @ [_, ..])) = (symbol.section_index(), symbol.name_bytes()) else { continue };
-            let place = (self.space(section), symbol.address());
+            let scale = if self.file.kind() == ObjectKind::Relocatable { 1 } else { labels.unit };
+            let place = (self.space(section), symbol.address().wrapping_mul(scale));
             match name {
                 [b'$', kind @ (b'a' | b'd' | b't')] => labels.stretches.push((place, *kind == b'a')),
                 _ if symbol.kind() == SymbolKind::Tls => {}
@@ -113,13 +116,13 @@ impl Dump<'_> {
         while !bytes.is_empty() {
             let place = (space, address);
             if let Some((_, name)) = covering(&labels.names, place).filter(|label| label.0 == place) {
-                _ = writeln!(out, "\n{address:0width$x} <{name}>:", width = self.width);
+                _ = writeln!(out, "\n{:0width$x} <{name}>:", address / labels.unit, width = self.width);
             }
             let size = self.line(&bytes[..bytes.len().min(labels.room_after(place))], place, labels, &mut out);
             (bytes, address) = (&bytes[size..], address.wrapping_add(size as u64));
             while let Some((offset, relocation)) = relocations.next_if(|relocation| relocation.0 < address) {
                 let (kind, value) = self.describe(&relocation);
-                _ = writeln!(out, "\t\t\t{offset:x}: {kind}\t{value}");
+                _ = writeln!(out, "\t\t\t{:x}: {kind}\t{value}", offset / labels.unit);
             }
         }
         out
@@ -133,7 +136,8 @@ impl Dump<'_> {
         let number =
             |bytes: &[u8]| format!("{:01$x}", link::fixup::load(bytes, facts.machine.big_endian), 2 * bytes.len());
         let is_code = unit.is_some() && covering(&labels.stretches, place).is_none_or(|stretch| stretch.1);
-        let name = |address, out: &mut String| labels.write((space, address), out);
+        let name = |address, out: &mut String| labels.write((space, address * labels.unit), out);
+        let address = address / labels.unit;
         let (unit, decoded) =
             (unit.unwrap_or(1), is_code.then(|| (self.target.decode)(bytes, address, &name, &mut text)));
         let size = decoded.flatten().unwrap_or_else(|| {

@@ -23,15 +23,29 @@ pub struct Parts {
 
 /// A file that cannot be read gives an error of the kind `InvalidData`.
 pub fn show(name: &str, bytes: &[u8], parts: Parts, targets: &[Disassembler], out: &mut dyn Write) -> io::Result<()> {
+    let show_one = |name: &str, bytes: &[u8], out: &mut dyn Write| {
+        let converted = as_elf(bytes, targets).map_err(|error| invalid(error.0))?;
+        Dump::open(converted.as_deref().unwrap_or(bytes), parts, targets, out)?.show(name, converted.is_some())
+    };
     if !bytes.starts_with(b"!<") {
-        return Dump::open(bytes, parts, targets, out)?.show(name);
+        return show_one(name, bytes, out);
     }
     let members = link::archive::read(bytes).map_err(|error| invalid(error.0))?;
     writeln!(out, "In archive {name}:")?;
-    members.iter().try_for_each(|member| {
-        let dump = Dump::open(&member.bytes, parts, targets, out);
-        dump.map_err(|error| invalid(format!("its member '{}': {error}", member.name)))?.show(&member.name)
+    members.iter().filter(|member| member.name != link::archive::INDEX_MEMBER).try_for_each(|member| {
+        let in_member = |error: io::Error| io::Error::new(error.kind(), format!("its member '{}': {error}", member.name));
+        show_one(&member.name, &member.bytes, out).map_err(in_member)
     })
+}
+
+/// A teaching machine's text file, as the ELF file that says the same.
+fn as_elf(text: &[u8], targets: &[Disassembler]) -> Result<Option<Vec<u8>>, link::Malformed> {
+    let mut machines = targets.iter().map(|target| target.facts.machine);
+    let Some(machine) = machines.find(|it| it.bare.is_some_and(|bare| (bare.recognises)(text))) else { return Ok(None) };
+    let Ok(object) = link::Object::read(text, machine) else { return link::bare::image_of(text, machine).map(Some) };
+    let mut bytes = Vec::new();
+    object.write_elf(&mut bytes).map_err(|error| link::Malformed(error.to_string()))?;
+    Ok(Some(bytes))
 }
 
 fn invalid(message: String) -> io::Error {
@@ -54,7 +68,7 @@ struct Dump<'a> {
 impl<'a> Dump<'a> {
     fn open(bytes: &'a [u8], parts: Parts, targets: &[Disassembler], out: &'a mut dyn Write) -> io::Result<Self> {
         if !bytes.starts_with(&link::elf::ELFMAG) {
-            return Err(invalid("this is not an ELF object, executable or archive".into()));
+            return Err(invalid("this is not an object, executable or archive".into()));
         }
         let file = File::parse(bytes).map_err(damaged)?;
         let number = match &file {
@@ -72,11 +86,11 @@ impl<'a> Dump<'a> {
         Ok(Dump { width: if file.is_64() { 16 } else { 8 }, file, target, parts, out })
     }
 
-    fn show(&mut self, name: &str) -> io::Result<()> {
+    fn show(&mut self, name: &str, is_text: bool) -> io::Result<()> {
+        let format = if is_text { "text".into() } else { format!("elf{}", 4 * self.width) };
         writeln!(
             self.out,
-            "\n{name}:     file format elf{}-{}\n",
-            4 * self.width,
+            "\n{name}:     file format {format}-{}\n",
             self.target.facts.machine.name.to_lowercase()
         )?;
         let Parts { sections, symbols, relocations, code } = self.parts;

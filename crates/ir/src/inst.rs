@@ -531,7 +531,8 @@ impl Transfer {
     }
 }
 
-/// The instruction's type is that of the first result. Arguments and results are never narrower than `int`.
+/// The instruction's type is that of the first result. Arguments and results are narrower than `int` only
+/// where the data layout does not widen them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub struct Call {

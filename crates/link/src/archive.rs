@@ -9,6 +9,7 @@ use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, wr
 use object::read::archive::ArchiveFile;
 
 use crate::Malformed;
+pub use crate::bare::INDEX_MEMBER;
 
 pub struct Member<'a> {
     pub name: String,

@@ -27,6 +27,13 @@ fn is_among(words: &str, word: &str) -> bool {
     words.contains(word) && words.split_whitespace().any(|it| it == word)
 }
 
+fn is_text_format(format: &str) -> Result<bool, String> {
+    match format {
+        "text" | "elf" => Ok(format == "text"),
+        _ => Err(format!("unknown output format '{format}'; it is 'elf' or 'text'")),
+    }
+}
+
 struct Reader<'a> {
     rest: std::vec::IntoIter<Argument<'a>>,
     command: Command<'a>,
@@ -106,6 +113,7 @@ impl<'a> Reader<'a> {
             "o" | "output" => options.output_path = Some(value()?),
             "z" => options.keyword(&value()?)?,
             "e" | "entry" => options.entry = Some(value()?),
+            "oformat" => options.as_text = is_text_format(&value()?)?,
             "init" => options.init = Some(value()?),
             "fini" => options.fini = Some(value()?),
             "u" | "undefined" => options.undefined.push(value()?),

@@ -4,6 +4,7 @@
 
 pub mod archive;
 mod arguments;
+pub mod bare;
 mod contents;
 pub mod fixup;
 mod linker;

@@ -5,6 +5,7 @@ use object::write::elf::Encoder;
 use object::{Endian, Endianness};
 use smallvec::SmallVec;
 
+use crate::bare::Bare;
 use crate::fixup::{Base, Fixup, Target};
 
 #[derive(Debug)]
@@ -32,6 +33,7 @@ pub struct Machine {
     /// shortcut allows.
     pub relax: fn(RelocationType, code: &[u8], position: usize, Shortcut) -> Option<Rewrite>,
     pub attributes: Option<Attributes>,
+    pub bare: Option<&'static Bare>,
 }
 
 /// A section in every object that tells other linkers what the code assumes.
@@ -126,6 +128,41 @@ pub struct Rewrite {
 }
 
 impl Machine {
+    /// What a big-endian machine without an operating system leaves as it is.
+    pub const BARE: Machine = {
+        const NONE: RelocationType = RelocationType(0);
+        Machine {
+            name: "",
+            number: elf::EM_NONE,
+            flags: elf::FileFlags(0),
+            word_size: 4,
+            big_endian: true,
+            explicit_addends: true,
+            fixups: &[],
+            page_size: 1,
+            image_base: 0,
+            interpreter: "",
+            fill_code: |gap| gap.fill(0),
+            thread_layout: ThreadLayout::BelowPointer,
+            dynamic: DynamicTypes {
+                absolute: NONE,
+                relative: NONE,
+                indirect: NONE,
+                copy: NONE,
+                data_slot: NONE,
+                jump_slot: NONE,
+                module: NONE,
+                module_offset: NONE,
+                thread_offset: NONE,
+                descriptor: NONE,
+            },
+            stubs: Stubs::NONE,
+            relax: |_, _, _, _| None,
+            attributes: None,
+            bare: None,
+        }
+    };
+
     #[inline]
     pub fn fixup(&self, kind: RelocationType) -> Option<&'static Fixup> {
         self.fixups.get(kind.0 as usize)?.as_ref()

@@ -79,6 +79,10 @@ pub struct Options {
     /// Put before the absolute paths in linker scripts.
     pub sysroot: String,
     pub entry: Option<String>,
+    /// A bare machine's program starts with its first object, not with the code that goes to `_start`.
+    pub no_start: bool,
+    /// `--oformat=text`: a bare machine's own format rather than ELF.
+    pub as_text: bool,
     pub init: Option<String>,
     pub fini: Option<String>,
     pub interpreter: Option<String>,

@@ -195,10 +195,11 @@ impl<'l> Lowerer<'l, '_> {
         self.types.is(ty, Class::REAL | Class::POINTER)
     }
 
-    /// The type in which a scalar is passed or returned: at least `int`.
+    /// The type in which a scalar is passed or returned: on most targets, at least `int`.
     #[inline]
     pub fn passed_ty(&self, ty: Type) -> Ty {
-        self.ty(ty).max(Ty::int(self.types.layout.int.size.into()))
+        let layout = &self.types.layout;
+        self.ty(ty).max(if layout.widens_arguments { Ty::int(layout.int.size.into()) } else { Ty::I8 })
     }
 
     #[cold]

@@ -126,7 +126,7 @@ impl Lowerer<'_, '_> {
     pub fn global(&mut self, entity: Entity) -> Value {
         let (symbol, reach) =
             (self.module.symbol(self.context, self.unit, entity), self.module.reach(self.unit, entity));
-        if self.unit.entities[entity].has(Traits::THREAD_LOCAL) {
+        if self.unit.entities[entity].has(Traits::THREAD_LOCAL) && self.context.layout.has_threads {
             let pointer = self.pointer;
             return self.builder().push(Inst::ThreadLocal { symbol, reach }, pointer);
         }

@@ -136,7 +136,7 @@ impl Module {
             Some(AliasKind::Indirect) => SymbolKind::Indirect,
             _ if is_function => SymbolKind::Function,
             _ if info.has(Traits::LABEL) => SymbolKind::Label,
-            _ if info.has(Traits::THREAD_LOCAL) => SymbolKind::ThreadLocal,
+            _ if info.has(Traits::THREAD_LOCAL) && context.layout.has_threads => SymbolKind::ThreadLocal,
             _ => SymbolKind::Object,
         };
         let linkage = match claim {

@@ -95,7 +95,7 @@ pub trait Processor: Send {
     fn system_call(&mut self, bus: &mut Bus, world: &mut World) -> Result<(), Trap>;
 
     /// At a function's first instruction: one of its arguments, all of which are of a pointer's size.
-    fn argument(&self, _index: usize, bus: &mut Bus) -> Result<u64, Trap> {
+    fn argument(&self, _index: usize, _has_result: bool, bus: &mut Bus) -> Result<u64, Trap> {
         Err(bus.fail(Fault::Unsupported("a replaced function")))
     }
 

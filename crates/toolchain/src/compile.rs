@@ -78,6 +78,9 @@ impl ForMachine for Compile<'_, '_> {
 /// Runs the front end, which gives each function to `sink` as soon as it is lowered.
 fn read<M: Machine>(source: &mut Preprocessor, sink: lower::Sink) -> Globals {
     source.context.timings.switch(Some(Stage::Parse));
+    if source.context.language.simple.is_some() {
+        return read_simple(&mut source.context, sink);
+    }
     let globals = lower::translate(source, M::ABI, &mut |function, symbols| {
         let symbol = function.symbol;
         let spare = sink(function, symbols);
@@ -85,6 +88,14 @@ fn read<M: Machine>(source: &mut Preprocessor, sink: lower::Sink) -> Globals {
         spare
     });
     source.context.timings.switch(None);
+    globals
+}
+
+/// Reads the file that was last added to the sources.
+fn read_simple(context: &mut Context, sink: lower::Sink) -> Globals {
+    let (text, start) = context.sources.files().last().map(|main| (main.text, main.start)).unwrap_or_default();
+    let Some((function, globals)) = simple::translate(text, start, context) else { return Globals::default() };
+    sink(function, &globals.symbols);
     globals
 }
 

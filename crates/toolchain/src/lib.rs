@@ -18,6 +18,7 @@ pub mod report;
 pub mod running;
 mod runtime;
 mod show;
+pub mod text_files;
 mod translate;
 
 pub use base::{Stage, Timings};
@@ -30,6 +31,6 @@ pub use opt::pass_names;
 pub use options::{Code, Libc, Optimiser, Options};
 pub use report::Report;
 pub use show::View;
-pub use targets::{Target, disassemblers};
-pub use translate::{Kind, Output, Product, Source, Translation, translate};
+pub use targets::{Choice, Target, disassemblers};
+pub use translate::{Kind, Output, Product, Source, Translation, assemble_together, translate};
 pub use {debugger, sim};

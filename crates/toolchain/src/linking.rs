@@ -6,16 +6,17 @@ use std::path::Path;
 use asm::Isa;
 use base::Severity;
 use base::diagnostic::Class;
-use link::model::Place;
 use link::{Argument, Command, InputKind, Object};
 use typed_arena::Arena;
 
 use crate::disk::{self, Contents};
-use crate::{Cores, Libc, Options, Report, Target, activity, host, runtime};
+use crate::{Cores, Libc, Options, Report, Target, activity, host, runtime, text_files};
 use targets::{ForMachine, Machine};
 
 /// The `-l` names that mean the built-in library, where that is used.
 const PARTS_OF_LIBC: [&str; 5] = ["c", "m", "dl", "pthread", "rt"];
+
+const AS_TEXT: &str = "--oformat=text";
 
 /// The kind of program, as gcc's options describe it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct Linking {
     pub is_pie: Option<bool>,
     pub no_start_files: bool,
     pub no_default_libraries: bool,
+    /// The program goes to a file, which for a teaching machine is text. One that is run from memory is ELF.
+    pub is_for_file: bool,
 }
 
 #[derive(Default)]
@@ -56,7 +59,8 @@ impl Linking {
             (true, false) => (&["-static"], Some("crt1.o")),
         };
         if is_builtin {
-            let words = mode.iter().chain((!self.no_default_libraries).then_some(&"-lc"));
+            let format = (self.is_for_file && options.target.is_bare()).then_some(&AS_TEXT);
+            let words = mode.iter().chain(format).chain((!self.no_default_libraries).then_some(&"-lc"));
             return words.map(|&word| Argument::Word(word.into())).chain(inputs).collect();
         }
         let folders = options.library_dirs();
@@ -114,6 +118,9 @@ pub fn link_alone(words: &[String], options: &Options, cores: &Cores) -> Linked 
         }
     }
     let options = &Options { target: first_target.unwrap_or(options.target), ..options.clone() };
+    if options.target.is_bare() {
+        return link([Argument::Word(AS_TEXT.into())].into_iter().chain(arguments()).collect(), options, cores);
+    }
     let wants_libc = command.inputs.iter().any(|input| matches!(&input.kind, InputKind::Library(name) if name == "c"));
     let is_pie = command.options.output == link::Output::PositionIndependent;
     if has_start || !wants_libc || !(is_pie || command.options.output == link::Output::Executable) {
@@ -132,8 +139,15 @@ impl ForMachine for DefinesStart<'_> {
 
     fn run<M: Machine>(self, machine: M::Isa) -> Option<bool> {
         let object = Object::read(self.0, machine.facts().machine).ok()?;
-        Some(object.symbols.iter().any(|it| it.place != Place::Undefined && object.name(it) == b"_start"))
+        Some(text_files::defines(&object, &["_start"]))
     }
+}
+
+/// Whether the program is one assembly file with no entry point, which on a bare machine starts at its top.
+fn is_bare_assembly(inputs: &[link::Input]) -> bool {
+    let [link::Input { kind: InputKind::Object(name, object), .. }] = inputs else { return false };
+    let is_assembly = Path::new(name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("s"));
+    is_assembly && !text_files::defines(object, &["main", "_start"])
 }
 
 struct Link<'a> {
@@ -168,6 +182,7 @@ impl ForMachine for Link<'_> {
                 .retain(|it| !matches!(&it.kind, InputKind::Library(name) if PARTS_OF_LIBC.contains(&&**name)));
         }
         let supply = runtime::Supply { target: options.target, libc, wants_libc: command.inputs.len() < input_count };
+        command.options.no_start = supply.wants_libc && is_bare_assembly(&command.inputs);
         activity::set("linking", output);
         command.options.threads = host::core_count();
         let linked = link::link(machine.facts().machine, command, &Host { files: Arena::new(), supply, cores });

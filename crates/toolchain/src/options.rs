@@ -1,6 +1,8 @@
 //! Everything that decides what a translation gives.
 
-use base::{Context, DataLayout, DebugLevel, Language, Policy};
+use std::borrow::Cow;
+
+use base::{Context, DataLayout, DebugLevel, Language, Policy, Spacing};
 use codegen::{Protector, Relocation};
 use targets::ForMachine;
 
@@ -52,8 +54,10 @@ pub struct Code {
     pub for_size: bool,
     /// `None` omits it when optimising.
     pub omit_frame_pointer: Option<bool>,
-    /// `-masm=intel`.
+    /// `-masm=intel`, or another target's second syntax.
     pub intel_syntax: bool,
+    /// `-mcmodel=small`, where that is a choice.
+    pub small_model: bool,
     /// `-fverbose-asm`.
     pub verbose_assembly: bool,
     /// `-fno-delayed-branch`.
@@ -91,6 +95,15 @@ impl Options {
         if self.target.is_native() { self.code.relocation } else { Relocation::Fixed }
     }
 
+    /// The same with the target's language. Simple C is not optimised, since all of a program would fold to constants.
+    pub(crate) fn for_language(&self) -> Cow<'_, Options> {
+        if !self.target.facts().takes_simple_c {
+            return Cow::Borrowed(self);
+        }
+        let language = Language { simple: self.language.simple.or(Some(Spacing::Optional)), optimization: 0, ..self.language };
+        Cow::Owned(Options { language, ..self.clone() })
+    }
+
     pub(crate) fn layout(&self) -> DataLayout {
         let layout = self.target.facts().layout;
         DataLayout { char_is_signed: self.char_is_signed.unwrap_or(layout.char_is_signed), ..layout }
@@ -107,6 +120,7 @@ impl Options {
             probes_stack: code.probes_stack,
             alternate_syntax: code.intel_syntax,
             leaves_delay_slots: code.leaves_delay_slots,
+            small_model: code.small_model,
             check: code.check,
             notes_spans: self.language.debug > DebugLevel::None,
             notes_slots: self.language.debug == DebugLevel::Full && !optimise,
@@ -179,7 +193,8 @@ impl Options {
             options.late_dirs.splice(..0, self.in_sysroot(self.target.facts().include_dirs));
             options.library_prelude = self.language.hosted.then(|| "stdc-predef.h".into());
         }
-        options.target_macros.extend(self.target.facts().macros.iter().chain(&targets::SYSTEM_MACROS));
+        options.target_macros.extend(self.target.facts().macros);
+        options.target_macros.extend(targets::SYSTEM_MACROS.iter().filter(|_| !self.target.is_bare()));
         if self.relocation() != Relocation::Fixed {
             options.target_macros.extend([("__PIC__", "2"), ("__pic__", "2")]);
         }

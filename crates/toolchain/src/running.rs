@@ -1,11 +1,9 @@
 //! Starting a linked program in its target's simulator, and reporting on how it ended.
 
-use asm::Isa;
 use base::Severity;
 use debugger::debuginfo::DebugInfo;
 use debugger::{Location, Session};
 use sim::{Console, Image};
-use targets::{ForMachine, Machine};
 
 use crate::report::{Place, Remark};
 use crate::{Report, Target};
@@ -15,16 +13,8 @@ pub type Sources<'a> = &'a dyn Fn(&debugger::Source) -> Option<Vec<u8>>;
 
 /// The target that a file is an executable for, if it is one.
 pub fn target_of(file: &[u8]) -> Option<Target> {
-    struct Number;
-    impl ForMachine for Number {
-        type Output = u16;
-
-        fn run<M: Machine>(self, machine: M::Isa) -> u16 {
-            machine.facts().machine.number.0
-        }
-    }
     let number = Image::machine_of(file)?;
-    Target::ALL.into_iter().find(|&target| targets::dispatch(target, false, Number) == number)
+    Target::ALL.into_iter().find(|&target| target.machine().number.0 == number)
 }
 
 /// Loads an executable, and stops before its first instruction. An error completes "cannot run the program: ".

@@ -54,11 +54,23 @@ fn listed() -> impl Iterator<Item = (&'static str, Member)> {
     })
 }
 
-/// A name may be in assembly for one target and in C for another.
-static MEMBERS_BY_NAME: LazyLock<FxHashMap<&str, [Option<Member>; 2]>> = LazyLock::new(|| {
-    let mut members: FxHashMap<_, [_; 2]> = FxHashMap::with_capacity_and_hasher(1500, Default::default());
+impl Member {
+    /// The target that has this member to itself, in a folder of its name.
+    fn owner(self) -> Option<Target> {
+        Target::named(self.path.strip_prefix("targets/")?.split('/').next()?)
+    }
+
+    /// What compiled code may call without being asked to. Where there is no system, that includes copying memory.
+    fn is_helper(self, target: Target) -> bool {
+        self.path.contains("helpers/") || target.is_bare() && self.path == "libc/string/memory.c"
+    }
+}
+
+/// A name may be in C for some targets, in assembly for others, and in one's own folder.
+static MEMBERS_BY_NAME: LazyLock<FxHashMap<&str, [Option<Member>; 3]>> = LazyLock::new(|| {
+    let mut members: FxHashMap<_, [_; 3]> = FxHashMap::with_capacity_and_hasher(1500, Default::default());
     for (name, member) in listed() {
-        members.entry(name).or_default()[usize::from(member.path.ends_with(".S"))] = Some(member);
+        members.entry(name).or_default()[if member.owner().is_some() { 2 } else { usize::from(member.path.ends_with(".S")) }] = Some(member);
     }
     members
 });
@@ -75,10 +87,14 @@ impl Supply {
     /// Compiles what defines these names, and gives each object with a name for messages.
     pub fn objects(&self, names: &[&str], cores: &Cores) -> Vec<(String, Object<'static>)> {
         let mut jobs: Vec<(Member, Vec<String>)> = Vec::new();
-        for &name in names {
+        for &name in names.iter().filter(|_| !self.target.facts().takes_simple_c) {
             let allows_libc = self.libc == Libc::Builtin && (self.wants_libc || name.starts_with("__"));
-            let members = MEMBERS_BY_NAME.get(name).into_iter().flatten().flatten();
-            for member in members.filter(|member| allows_libc || member.path.contains("helpers/")) {
+            let members = match MEMBERS_BY_NAME.get(name) {
+                Some([.., own]) if own.is_some_and(|own| own.owner() == Some(self.target)) => std::slice::from_ref(own),
+                Some([shared @ .., _]) => shared,
+                None => continue,
+            };
+            for member in members.iter().flatten().filter(|member| allows_libc || member.is_helper(self.target)) {
                 match jobs.iter_mut().find(|job| job.0 == *member) {
                     Some(job) => job.1.push(name.into()),
                     None => jobs.push((*member, vec![name.into()])),
@@ -144,9 +160,11 @@ mod tests {
         let cores = Cores::new(None);
         for path in FILES.iter().map(|file| &file.0[FOLDER.len()..]).filter(|path| !path.ends_with(".h")) {
             let mut defined = BTreeSet::new();
-            for target in Target::ALL {
+            let member = Member { path, level: 0 };
+            let has_it = |target: &Target| member.owner().map_or(!target.facts().takes_simple_c, |owner| owner == *target);
+            for target in Target::ALL.into_iter().filter(has_it) {
                 let supply = Supply { target, libc: Libc::Builtin, wants_libc: true };
-                let object = supply.compile(Member { path, level: 0 }, None, &cores);
+                let object = supply.compile(member, None, &cores);
                 let exported = object.symbols.iter().filter(|it| it.is_global() && it.place != Place::Undefined);
                 defined.extend(exported.map(|symbol| String::from_utf8_lossy(object.name(symbol)).into_owned()));
             }

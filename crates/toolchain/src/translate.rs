@@ -8,7 +8,7 @@ use preprocess::{Dependency, File, Files, Preprocessor};
 use crate::assemble::Assemble;
 use crate::compile::Compile;
 use crate::disk::{self, Disk};
-use crate::{Cores, Options, Report, Stage, Timings, activity, inspect, runtime};
+use crate::{Cores, Options, Report, Stage, Timings, View, activity, inspect, runtime};
 
 /// The language of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,11 +77,29 @@ pub fn translate(source: &Source, product: Product, options: &Options, cores: &C
             translation.timings.add(&timings);
             translation
         }
-        Err(error) => {
-            let report = Report::new(Severity::Fatal, format!("{}: {}", source.path, disk::describe(&error)));
-            Translation { reports: vec![report], ..Translation::default() }
+        Err(error) => unreadable(source, &error),
+    }
+}
+
+/// Assembles several files as if they were one.
+pub fn assemble_together(sources: &[&Source], options: &Options, cores: &Cores) -> Translation {
+    let (disk, mut text) = (Disk::new(None), Vec::new());
+    for source in sources {
+        match disk.read_input(&source.path) {
+            Ok(File { path, text: part, .. }) => {
+                let marker = format!("# 1 \"{}\"\n", path.replace('\n', "?"));
+                text.extend([marker.as_bytes(), part.strip_prefix("\u{feff}".as_bytes()).unwrap_or(part), b"\n"].concat());
+            }
+            Err(error) => return unreadable(source, &error),
         }
     }
+    let main = File { path: sources.first().map_or("", |first| &first.path), text: &text, identity: (0, 1), modified: 0 };
+    translate_file(main, Kind::Assembly, &disk, Product::Object, options, cores)
+}
+
+fn unreadable(source: &Source, error: &io::Error) -> Translation {
+    let report = Report::new(Severity::Fatal, format!("{}: {}", source.path, disk::describe(error)));
+    Translation { reports: vec![report], ..Translation::default() }
 }
 
 pub(crate) fn translate_file(
@@ -93,6 +111,7 @@ pub(crate) fn translate_file(
     cores: &Cores,
 ) -> Translation {
     activity::set("reading", main.path);
+    let options = &*options.for_language();
     let mut preprocess = options.complete_preprocess();
     preprocess.is_assembly = matches!(kind, Kind::Assembly | Kind::AssemblyWithMacros);
     preprocess.is_preprocessed |= kind == Kind::PreprocessedC;
@@ -113,7 +132,14 @@ pub(crate) fn translate_file(
             let text = if kind == Kind::Assembly { main.text } else { files.keep(&source.print(true)) };
             options.dispatch(Assemble { context: &mut source.context, files, path: main.path, text, options })
         }
+        (Product::Shown(View::Tree) | Product::Inspected(inspect::Stage::Tree), _) if options.language.simple.is_some() => {
+            source.context.error(base::Span::NONE, "simple C has no tree: each line goes straight to the IR");
+            None
+        }
         (_, Kind::C | Kind::PreprocessedC) => {
+            if options.language.simple.is_some() && source.context.sources.add_file(main.path, main.text, base::Span::NONE, false).is_none() {
+                source.context.error(base::Span::NONE, format!("{} exceeds 2 GiB", main.path));
+            }
             options.dispatch(Compile { source, path: main.path, product, options, cores })
         }
     };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{ErrorKind, Write};
 
 use toolchain::archive::{self, Member};
-use toolchain::{describe, host};
+use toolchain::{describe, host, text_files};
 
 const USAGE: &str = "usage: vitric ar KEY ARCHIVE [FILES]; the key is r (replace), q (append), d (delete), t (list), \
     p (print), x (extract) or s (index)";
@@ -40,8 +40,20 @@ pub fn run(arguments: &[String]) -> Result {
         's' => {}
         _ => return show(&members, files, operation),
     }
+    if key.contains('s') || members.iter().any(|member| member.name == archive::INDEX_MEMBER) {
+        text_files::index_archive(&mut members).map_err(|message| format!("{path}: {message}"))?;
+    }
     let bytes = archive::write(&members).map_err(|error| format!("{path}: {error}"))?;
     write(path, &bytes)
+}
+
+/// `ranlib` and `ulmranlib`.
+pub fn index(arguments: &[String]) -> Result {
+    match arguments {
+        [] => Err("usage: ranlib ARCHIVE...".into()),
+        [question] if question.starts_with("--") => run(arguments),
+        _ => arguments.iter().filter(|word| *word != "-D").try_for_each(|path| run(&["s".into(), path.clone()])),
+    }
 }
 
 fn member_name(path: &str) -> &str {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use base::symbol::Visibility;
 use base::warning::Setting;
-use base::{DebugLevel, Standard};
+use base::{DebugLevel, Spacing, Standard};
 use preprocess::Definition;
-use toolchain::{Kind, Libc, Protector, Relocation, Source, Target, View};
+use toolchain::{Choice, Kind, Libc, Protector, Relocation, Source, Target, View};
 
 use crate::invocation::{Goal, Input, Invocation, SavedStages};
 use crate::simulation::Simulation;
@@ -382,6 +382,7 @@ impl Parser {
             "strict-overflow" => language.wrapping_overflow = !on,
             "strict-aliasing" => language.strict_aliasing = on,
             "classes" => language.classes = on,
+            "strict-spacing" => language.simple = on.then_some(Spacing::Required),
             "short-enums" => language.short_enums = on,
             "permissive" => options.warnings.permissive = on,
             "preprocessed" => options.preprocess.is_preprocessed = on,
@@ -435,9 +436,16 @@ impl Parser {
             options.target = target.ok_or_else(|| format!("'{option}' does not go with the target"))?;
         }
         let facts = options.target.facts();
+        if options.language.simple.is_some() && !facts.takes_simple_c {
+            return Err("'-fstrict-spacing' is for simple C, which only --target=larc takes".into());
+        }
         for option in self.machine_options.iter().filter(|option| !is_width(option)) {
             match options.target.extension_macros(option) {
                 Some(macros) => options.preprocess.target_macros.extend(macros.iter().map(|&name| (name, "1"))),
+                None if let Some(&(_, choice)) = facts.choices.iter().find(|known| known.0 == option) => match choice {
+                    Choice::SecondSyntax => options.code.intel_syntax = true,
+                    Choice::SmallModel(is_small) => options.code.small_model = is_small,
+                },
                 None if facts.implied_options.contains(&option.as_str()) => {}
                 None => flags::check_other(option)?,
             }

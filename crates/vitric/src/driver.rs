@@ -5,7 +5,7 @@ use std::path::Path;
 
 use base::Severity;
 use toolchain::{
-    Argument, Cores, Kind, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running,
+    Argument, Cores, Kind, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running, text_files,
 };
 
 use crate::invocation::{Goal, Input, Invocation, SavedStages};
@@ -50,6 +50,9 @@ impl Driver<'_> {
         if is_verbose {
             tell(&query::verbose(&invocation.options, invocation.sources().next().is_some()));
         }
+        if let Some(usage) = &invocation.usage {
+            return self.write("-", &|out| writeln!(out, "{usage}"), false);
+        }
         if let Some(query) = invocation.queries.first() {
             let answer = query::answer(query, &invocation.options).map_err(|message| self.fail(message))?;
             return self.write("-", &|out| writeln!(out, "{answer}"), false);
@@ -89,7 +92,7 @@ impl Driver<'_> {
     fn check_request(&mut self) -> Result {
         let invocation = self.invocation;
         let has_many_outputs =
-            (Goal::Preprocess..Goal::Link).contains(&invocation.goal) && invocation.sources().count() > 1;
+            (Goal::Preprocess..Goal::Link).contains(&invocation.goal) && invocation.sources().count() > 1 && !invocation.joins_sources;
         let message = if invocation.inputs.is_empty() {
             "no input files; 'vitric --help' shows the usage"
         } else if invocation.run_with.is_some() && (invocation.goal != Goal::Link || invocation.output.is_some()) {
@@ -121,8 +124,11 @@ impl Driver<'_> {
     fn translate_all(&mut self) -> Vec<Option<Output>> {
         let (invocation, product) = (self.invocation, self.product());
         let sources: Vec<&Source> = invocation.sources().collect();
-        let translations =
-            self.cores.map(&sources, |source| toolchain::translate(source, product, &invocation.options, &self.cores));
+        let translate = |source: &&Source| toolchain::translate(source, product, &invocation.options, &self.cores);
+        let translations = match invocation.joins_sources && sources.len() > 1 {
+            true => vec![toolchain::assemble_together(&sources, &invocation.options, &self.cores)],
+            false => self.cores.map(&sources, translate),
+        };
         let finish = |(source, translation): (&Source, Translation)| {
             self.show(&translation.reports);
             self.timings.add(&translation.timings);
@@ -219,7 +225,7 @@ impl Driver<'_> {
 
     fn build_program(&mut self) -> Result {
         let invocation = self.invocation;
-        if let Some((target, file)) = self.given_executable() {
+        if let Some((target, file)) = self.given_executable().transpose().map_err(|message| self.fail(message))? {
             return self.start(target, &file);
         }
         let linked = if invocation.is_bare_link {
@@ -243,14 +249,19 @@ impl Driver<'_> {
         self.start(invocation.options.target, &image)
     }
 
-    /// The only input of `vitric run`, if it needs no linking.
-    fn given_executable(&self) -> Option<(Target, Vec<u8>)> {
+    /// The only input of `vitric run` as an ELF image, if it needs no linking.
+    fn given_executable(&self) -> Option<std::result::Result<(Target, Vec<u8>), String>> {
         let mut inputs = self.invocation.inputs.iter().filter(|input| !matches!(input, Input::Linker(_)));
         let (Some(_), Some(Input::File(path)), None) = (&self.invocation.run_with, inputs.next(), inputs.next()) else {
             return None;
         };
         let file = std::fs::read(path).ok()?;
-        Some((running::target_of(&file)?, file))
+        let target = match running::target_of(&file) {
+            Some(target) => return Some(Ok((target, file))),
+            None if self.invocation.runs_unlinked => self.invocation.options.target,
+            None => text_files::target_of(&file).filter(|&target| !text_files::needs_link(&file, target))?,
+        };
+        Some(text_files::image(path, &file, target).map(|image| (target, image)))
     }
 
     fn start(&mut self, target: Target, file: &[u8]) -> Result {
@@ -281,7 +292,8 @@ impl Driver<'_> {
         };
         let mut arguments = invocation.inputs.iter().map(argument).collect::<Result<Vec<_>>>()?;
         arguments.extend(invocation.output.iter().flat_map(|path| ["-o".into(), path.clone()]).map(Argument::Word));
-        Ok(invocation.linking.surround(arguments, &invocation.options))
+        let linking = toolchain::Linking { is_for_file: invocation.run_with.is_none(), ..invocation.linking };
+        Ok(linking.surround(arguments, &invocation.options))
     }
 
     fn write(&mut self, path: &str, contents: host::Contents, is_executable: bool) -> Result {

@@ -59,6 +59,12 @@ pub struct Invocation {
     pub linking: Linking,
     /// `vitric ld`: the inputs are the linker's own arguments.
     pub is_bare_link: bool,
+    /// `ulmas`: the sources are read as one.
+    pub joins_sources: bool,
+    /// `ulm` and `sim`: a file that is not source is a program in the target's own format.
+    pub runs_unlinked: bool,
+    /// A tool's answer to `--help`.
+    pub usage: Option<String>,
     /// The built-in C library stands in for the system's, which is not installed.
     pub lacks_system_headers: bool,
     pub make_rule: MakeRule,

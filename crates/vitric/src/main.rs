@@ -17,6 +17,7 @@ mod render;
 mod response;
 mod runner;
 mod simulation;
+mod tools;
 
 use std::ffi::{OsString, c_int};
 use std::panic::{self, PanicHookInfo};
@@ -32,7 +33,7 @@ const INTERNAL_ERROR: i32 = 4;
 extern "C" fn main() -> c_int {
     toolchain::host::prepare_heap();
     panic::set_hook(Box::new(internal_error));
-    run(std::env::args_os().skip(1).collect()).into()
+    run(tools::with_own_name(std::env::args_os().collect())).into()
 }
 
 /// Gives the exit status.
@@ -40,7 +41,9 @@ fn run(arguments: Vec<OsString>) -> u8 {
     let outcome = match arguments.first().and_then(|first| first.to_str()) {
         Some("ar") => words(&arguments[1..]).and_then(|words| ar::run(&words)).map(|()| 0),
         Some("objdump") => words(&arguments[1..]).and_then(|words| objdump::run(&words)).map(|()| 0),
-        _ => arguments::parse(arguments).map(|invocation| driver::run(&invocation)),
+        Some("ranlib" | "ulmranlib") => words(&arguments[1..]).and_then(|words| ar::index(&words)).map(|()| 0),
+        Some("aliases") => words(&arguments[1..]).and_then(|words| tools::make_aliases(&words)).map(|()| 0),
+        _ => tools::parse(arguments).map(|invocation| driver::run(&invocation)),
     };
     outcome.unwrap_or_else(|message| {
         Terminal::new(None).show(&[Report::error(message)]);

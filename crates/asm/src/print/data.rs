@@ -67,7 +67,7 @@ impl<T: Isa> Printer<'_, T> {
             printer.align(data.align.into());
             if linkage != Linkage::Private {
                 printer.declare_type(symbol, "object");
-                printer.line(format_args!(".size\t{name}, {}", data.size));
+                printer.elf_line(format_args!(".size\t{name}, {}", data.size));
             }
             _ = writeln!(printer.out, "{name}:");
         });
@@ -75,13 +75,14 @@ impl<T: Isa> Printer<'_, T> {
         reader.skip_to(0);
         for address in &data.addresses {
             self.bytes(data, &mut reader, address.offset);
-            self.address(address);
+            self.address(address, data.align.into());
             reader.skip_to(address.offset + u64::from(address.size));
         }
         self.bytes(data, &mut reader, data.size);
     }
 
-    fn address(&mut self, address: &Address) {
+    /// `align` is that of the place from which the address's offset counts.
+    fn address(&mut self, address: &Address, align: u64) {
         let mut value = self.name(address.symbol).into_owned();
         if let Some(minus) = address.minus {
             _ = write!(value, "-{}", self.name(minus));
@@ -89,12 +90,18 @@ impl<T: Isa> Printer<'_, T> {
         if address.addend != 0 {
             _ = write!(value, "{:+}", address.addend);
         }
-        self.mentioning([address.symbol], |printer| printer.value(address.size, &value));
+        self.mentioning([address.symbol], |printer| match printer.isa.facts().dialect {
+            // The usual directive would add padding.
+            Some(_) if !(address.offset | align).is_multiple_of(address.size.into()) => {
+                printer.line(format_args!(".{}byte {value}", address.size))
+            }
+            _ => printer.value(address.size, &value),
+        });
     }
 
     pub(super) fn value(&mut self, size: u8, value: impl std::fmt::Display) {
         let directive = self.isa.facts().data_directives[size.ilog2() as usize];
-        self.line(format_args!("{directive}\t{value}"));
+        self.line(format_args!("{directive}{}{value}", self.separator()));
     }
 
     /// Prints an integer of 1, 2, 4 or 8 bytes.
@@ -105,17 +112,20 @@ impl<T: Isa> Printer<'_, T> {
     }
 
     fn bytes(&mut self, data: &Data, reader: &mut Reader, end: u64) {
+        let (dialect, unit) = (self.isa.facts().dialect, self.isa.facts().machine.address_unit());
         let element = match data.element_size {
+            size @ (2 | 4 | 8) if dialect.is_some() => u64::from(data.align).min(size.into()),
             size @ (1 | 2 | 4 | 8) => u64::from(size),
             _ => u64::from(data.align).min(4),
         };
         while reader.offset < end {
             let nonzero = reader.next_nonzero(end);
             let zeros = if nonzero == end { end } else { nonzero - nonzero % element }.saturating_sub(reader.offset);
-            if zeros >= SHORTEST_ZEROS || nonzero == end && !(data.is_literal && data.size == 1) {
-                self.line(format_args!(".zero\t{zeros}"));
+            let is_one_word = unit > 1 && data.size == unit;
+            if zeros >= SHORTEST_ZEROS || nonzero == end && !(data.is_literal && data.size == 1 || is_one_word) {
+                self.line(format_args!("{}{}", if dialect.is_some() { ".space " } else { ".zero\t" }, zeros / unit));
                 reader.skip_to(reader.offset + zeros);
-            } else if data.element_size == 1 {
+            } else if u64::from(data.element_size) == unit && !is_one_word {
                 self.string(reader, end);
             } else {
                 let size = 1 << element.min(end - reader.offset).ilog2().min(reader.offset.trailing_zeros());
@@ -125,16 +135,21 @@ impl<T: Isa> Printer<'_, T> {
         }
     }
 
-    /// Prints bytes up to and including the next zero.
+    /// Prints characters up to and including the next zero. Each has an address of its own.
     fn string(&mut self, reader: &mut Reader, end: u64) {
-        let mut text = Vec::new();
+        let (facts, mut text) = (self.isa.facts(), Vec::new());
+        let directive = facts.dialect.map_or(".string", |dialect| dialect.string_directive);
         while reader.offset < end {
+            reader.skip_to(reader.offset + facts.machine.address_unit() - 1);
             match reader.next_byte() {
-                0 => return self.line(format_args!(".string\t{}", quoted(&text))),
+                0 => return self.line(format_args!("{directive}{}{}", self.separator(), quoted(&text))),
                 byte => text.push(byte),
             }
         }
-        self.line(format_args!(".ascii\t{}", quoted(&text)));
+        match facts.dialect {
+            Some(_) => text.into_iter().for_each(|byte| self.value(1, byte)),
+            None => self.line(format_args!(".ascii\t{}", quoted(&text))),
+        }
     }
 
     pub(super) fn initializers(&mut self) {
@@ -142,7 +157,7 @@ impl<T: Isa> Printer<'_, T> {
         for initializer in &self.globals.initializers {
             self.select(Placement::of_initializer(initializer));
             self.align(size.into());
-            self.address(&Address { offset: 0, size, symbol: initializer.function, minus: None, addend: 0 });
+            self.address(&Address { offset: 0, size, symbol: initializer.function, minus: None, addend: 0 }, size.into());
         }
     }
 }

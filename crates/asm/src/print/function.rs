@@ -29,7 +29,10 @@ impl<T: Isa> Printer<'_, T> {
         self.prepare(listing);
         let (symbol, name) = (listing.symbol, self.name(listing.symbol));
         self.select(Placement::of_function(symbol, &self.globals.symbols, self.options));
-        if listing.aligned_log2() > 0 {
+        let facts = self.isa.facts();
+        if facts.dialect.is_some() {
+            self.align(Some(1 << listing.aligned_log2()).filter(|&it| it > facts.instruction_align.into()).unwrap_or(1));
+        } else if listing.aligned_log2() > 0 {
             self.line(format_args!(".p2align {}", listing.aligned_log2()));
         }
         self.mentioning([symbol], |printer| {
@@ -47,7 +50,7 @@ impl<T: Isa> Printer<'_, T> {
         }
         self.debug_point();
         self.frame_directive(format_args!("endproc"));
-        self.mentioning([symbol], |printer| printer.line(format_args!(".size\t{name}, .-{name}")));
+        self.mentioning([symbol], |printer| printer.elf_line(format_args!(".size\t{name}, .-{name}")));
         self.tables(listing);
     }
 
@@ -122,14 +125,18 @@ impl<T: Isa> Printer<'_, T> {
         }
         // After `#`, a number would make the comment a line marker.
         let lead = if line.path.trim_start().starts_with(|first: char| first.is_ascii_digit()) { "./" } else { "" };
-        let comment = format!("{lead}{}:{}: {}", line.path, line.number, String::from_utf8_lossy(line.text));
+        let text = String::from_utf8_lossy(line.text);
+        let (margin, comment) = match self.isa.facts().dialect {
+            Some(_) => ("\t", text.trim_start().into()),
+            None => ("", format!("{lead}{}:{}: {text}", line.path, line.number)),
+        };
         let comment = comment.replace(|character: char| character.is_control() && character != '\t', " ");
-        _ = writeln!(self.out, "{} {}", self.isa.facts().comment as char, comment.trim_end());
+        _ = writeln!(self.out, "{margin}{} {}", self.isa.facts().comment as char, comment.trim_end());
     }
 
     fn frame_directive(&mut self, text: std::fmt::Arguments) {
         if self.options.unwind_tables {
-            self.line(format_args!(".cfi_{text}"));
+            self.elf_line(format_args!(".cfi_{text}"));
         }
     }
 

@@ -61,7 +61,7 @@ pub fn print<'a, T: Isa>(
         last_line: None,
         debug: None,
     };
-    printer.line(format_args!(".file\t{}", quoted(options.source_name.as_bytes())));
+    printer.elf_line(format_args!(".file\t{}", quoted(options.source_name.as_bytes())));
     if !isa.is_default_syntax() {
         printer.select_syntax(isa);
     }
@@ -79,7 +79,7 @@ pub fn print<'a, T: Isa>(
     printer.initializers();
     printer.debug_sections();
     printer.other_symbols();
-    printer.line(format_args!(".section\t.note.GNU-stack,\"\",{}progbits", isa.facts().type_marker));
+    printer.elf_line(format_args!(".section\t.note.GNU-stack,\"\",{}progbits", isa.facts().type_marker));
     Printed { text: printer.out, origins: printer.origins }
 }
 
@@ -137,12 +137,23 @@ impl<'a, T: Isa> Printer<'a, T> {
         _ = writeln!(self.out, "\t{text}");
     }
 
+    /// A line that only GNU's dialect has.
+    fn elf_line(&mut self, text: Arguments) {
+        if self.isa.facts().dialect.is_none() {
+            self.line(text);
+        }
+    }
+
     fn name(&self, symbol: Symbol) -> Cow<'a, str> {
         spelled(self.globals.symbols.name(symbol))
     }
 
     fn user_text(&mut self, text: &str) {
-        _ = writeln!(self.out, "#APP\n\t{text}\n#NO_APP");
+        match self.isa.facts().dialect {
+            // In the first column, a mnemonic could be taken for a label.
+            Some(_) => text.lines().for_each(|line| self.line(format_args!("{}", line.trim()))),
+            None => _ = writeln!(self.out, "#APP\n\t{text}\n#NO_APP"),
+        }
     }
 
     fn select_syntax(&mut self, isa: T) {
@@ -170,6 +181,7 @@ impl<'a, T: Isa> Printer<'a, T> {
     }
 
     fn select(&mut self, placement: Placement<'a>) {
+        let placement = if let Some(dialect) = self.isa.facts().dialect { placement.within(dialect) } else { placement };
         if self.section.as_ref() == Some(&placement) {
             return;
         }
@@ -193,10 +205,15 @@ impl<'a, T: Isa> Printer<'a, T> {
 
     fn align(&mut self, bytes: u64) {
         match bytes {
-            0 | 1 => {}
+            _ if bytes <= self.isa.facts().machine.address_unit() => {}
             _ if self.isa.facts().aligns_by_exponent => self.line(format_args!(".align {}", bytes.ilog2())),
             _ => self.line(format_args!(".align {bytes}")),
         }
+    }
+
+    /// What stands between a directive and its operands.
+    fn separator(&self) -> char {
+        if self.isa.facts().dialect.is_some() { ' ' } else { '\t' }
     }
 
     /// Prints a symbol's binding and visibility.
@@ -204,7 +221,7 @@ impl<'a, T: Isa> Printer<'a, T> {
         let (info, name) = (&self.globals.symbols[symbol], self.name(symbol));
         self.states[symbol.as_u32() as usize] = State::Declared;
         match info.linkage {
-            Linkage::External => self.line(format_args!(".globl\t{name}")),
+            Linkage::External => self.line(format_args!(".globl{}{name}", self.separator())),
             Linkage::Weak => self.line(format_args!(".weak\t{name}")),
             Linkage::Private | Linkage::Internal | Linkage::Common => {}
         }
@@ -217,7 +234,7 @@ impl<'a, T: Isa> Printer<'a, T> {
 
     fn declare_type(&mut self, symbol: Symbol, kind: &str) {
         let (name, marker) = (self.name(symbol), self.isa.facts().type_marker);
-        self.line(format_args!(".type\t{name}, {marker}{kind}"));
+        self.elf_line(format_args!(".type\t{name}, {marker}{kind}"));
     }
 
     /// Aliases, and what is special about the symbols that are only referred to.

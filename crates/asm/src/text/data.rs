@@ -119,6 +119,9 @@ impl Output {
             let (value, code) = (parser.narrowed(value), self.code());
             if let Some(number) = value.as_number() {
                 if let Err(error) = field.patch(code.window(), number, big_endian) {
+                    if isa.facts().dialect.is_some() {
+                        return Err(error.to_string());
+                    }
                     parser.warn(format!("{error}, so only its low bits are kept"));
                     store(&mut code.window()[..size as usize], number as u64, big_endian);
                 }

@@ -39,6 +39,8 @@ pub(super) enum Operator {
     Multiply,
     Divide,
     Remainder,
+    UnsignedDivide,
+    UnsignedRemainder,
     ShiftLeft,
     ShiftRight,
     Or,
@@ -90,7 +92,13 @@ impl Operator {
     pub fn apply(self, left: i64, right: i64) -> Outcome<i64> {
         let count = u32::try_from(right).unwrap_or(u32::MAX);
         Ok(match self {
-            Operator::Divide | Operator::Remainder if right == 0 => return Err("division by zero".into()),
+            Operator::Divide | Operator::Remainder | Operator::UnsignedDivide | Operator::UnsignedRemainder
+                if right == 0 =>
+            {
+                return Err("division by zero".into());
+            }
+            Operator::UnsignedDivide => (left as u64 / right as u64) as i64,
+            Operator::UnsignedRemainder => (left as u64 % right as u64) as i64,
             Operator::Multiply => left.wrapping_mul(right),
             Operator::Divide => left.wrapping_div(right),
             Operator::Remainder => left.wrapping_rem(right),
@@ -144,6 +152,11 @@ impl Parser<'_, '_, '_> {
         while let Some((operator, length, precedence)) = Operator::starting(self.rest()).filter(|it| it.2 >= least) {
             self.skip(length);
             let right = self.binary(precedence + 1, depth + 1)?;
+            let operator = match operator {
+                Operator::Divide if self.scope.builder.facts.dialect.is_some() => Operator::UnsignedDivide,
+                Operator::Remainder if self.scope.builder.facts.dialect.is_some() => Operator::UnsignedRemainder,
+                operator => operator,
+            };
             left = self.scope.combine(operator, left, right)?;
         }
         Ok(left)

@@ -246,6 +246,7 @@ impl Output {
     /// Fills in a field, or turns it into a relocation.
     fn close(&self, scope: &mut Scope, (stream, offset, reference): OpenField) -> Outcome {
         let (section, machine) = (self.streams[stream].section, scope.builder.machine());
+        let dialect = scope.builder.facts.dialect;
         let mut fixup = machine.fixup(reference.kind).expect("the target knows its own relocations");
         let value = Value { anchor: reference.anchor, ..Value::number(reference.addend.into()) };
         let Resolved { plus, minus, offset: mut addend } = self.evaluate(scope, value)?;
@@ -262,7 +263,9 @@ impl Output {
         }
         let symbol = match plus {
             Some(term) => term.symbol,
-            None if fixup.base == Base::Zero && matches!(fixup.target, Target::Symbol | Target::Settled) => {
+            None if (fixup.base == Base::Zero || dialect.is_some())
+                && matches!(fixup.target, Target::Symbol | Target::Settled) =>
+            {
                 let bytes = scope.builder.object.sections[section as usize].contents.tail_mut(offset);
                 return fixup.field.patch(bytes, addend, machine.big_endian).map_err(|error| error.to_string());
             }
@@ -277,7 +280,9 @@ impl Output {
         if fixup.is_thread_local() && target.place == Place::Undefined {
             target.kind = elf::STT_TLS;
         }
-        if (target.place, target.binding) == (Place::Undefined, Binding::Temporary) {
+        let may_be_external = target.is_global()
+            || target.binding == Binding::Local && !dialect.is_some_and(|dialect| dialect.declares_externals);
+        if target.place == Place::Undefined && !may_be_external {
             return Err(format!("the label {} is never defined", scope.describe(symbol)));
         }
         let relocation = Relocation { offset, kind: fixup.kind, symbol, addend };

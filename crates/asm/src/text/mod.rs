@@ -5,6 +5,7 @@
 //! typed instructions and their text go into the same streams.
 
 mod data;
+mod dialect;
 mod directives;
 mod expression;
 mod frames;
@@ -53,7 +54,10 @@ pub fn assemble<T: Isa>(isa: T, text: &[u8], start: Span, host: &mut dyn Host) -
     let mut builder = Builder::new(isa.facts(), Object::new(isa.facts().machine));
     let mut assembler = Assembler::new(isa, &mut builder, host);
     assembler.marks_source = assembler.host.debugging().is_some();
-    assembler.run(text, Origin::File(start));
+    match isa.read_memory_image(text) {
+        Some(image) => assembler.memory_image(image, start),
+        None => assembler.run(text, Origin::File(start)),
+    }
     let noted = assembler.finish()?;
     if let Some(debugging) = host.debugging().filter(|_| !noted.is_empty()) {
         crate::debug::add_to_object(&mut builder, &debugging, None, noted);
@@ -130,7 +134,12 @@ impl<'a, T: Isa> Assembler<'a, T> {
                 Origin::Within(span) => span,
             };
             self.scope.span = span;
-            let outcome = self.statement(statement, &mut statements);
+            let outcome = match (self.isa.facts().dialect, origin) {
+                (Some(dialect), Origin::File(_)) if dialect.has_margin_labels && dialect::is_in_margin(text, offset) => {
+                    self.margin_statement(statement, &mut statements)
+                }
+                _ => self.statement(statement, &mut statements),
+            };
             let explain = |message: String| match origin {
                 Origin::File(_) => message,
                 Origin::Within(_) => format!("{message}, in '{}'", show(statement.trim_ascii())),
@@ -173,6 +182,9 @@ impl<'a, T: Isa> Assembler<'a, T> {
         if self.control(lower, operands, rest)? {
             return Ok(());
         }
+        if let Some(dialect) = self.isa.facts().dialect {
+            self.align_item(dialect, lower);
+        }
         let (stream, references) = (self.output.sections.current, self.output.code().reference_count());
         let gaps = self.output.code().position().gaps;
         let outcome = self.operation(lower, operands);
@@ -197,7 +209,8 @@ impl<'a, T: Isa> Assembler<'a, T> {
             self.isa.assemble(name, parser, self.output.code())?;
         } else if let Some(name) = name.strip_prefix(b".cfi_") {
             self.output.frame_directive(name, parser, &self.isa)?;
-        } else if !(self.output.data_directive(name, parser, &self.isa, self.host)?
+        } else if !(self.isa.data_directive(name, parser, self.output.code())?
+            || self.output.data_directive(name, parser, &self.isa, self.host)?
             || directives::symbol_directive(name, parser)?
             || self.output.section_directive(name, parser)?
             || self.output.line_directive(name, parser)?
@@ -217,5 +230,6 @@ impl Output {
     /// Tells the scope what `.` now means.
     fn mark(&mut self, scope: &mut Scope) {
         scope.here = (self.sections.current as u32, self.code().position());
+        scope.section = self.streams[self.sections.current].section;
     }
 }

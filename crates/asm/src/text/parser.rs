@@ -231,7 +231,7 @@ impl<'t, 's, 'b> Parser<'t, 's, 'b> {
         self.name().or_else(|| self.peek()?.is_ascii_digit().then(|| self.take_while(|it| it.is_ascii_digit()).into()))
     }
 
-    pub(super) fn string(&mut self) -> Outcome<Vec<u8>> {
+    pub fn string(&mut self) -> Outcome<Vec<u8>> {
         if !self.eat(b'"') {
             return Err(self.expected("a string"));
         }
@@ -248,6 +248,7 @@ impl<'t, 's, 'b> Parser<'t, 's, 'b> {
         let (byte, length) = match *self.text {
             [b'\\', b'0'..=b'7', ..] => self.escaped_number(1, 8, 3),
             [b'\\', b'x' | b'X', ..] => self.escaped_number(2, 16, usize::MAX),
+            [b'\\', b'a', ..] if self.scope.builder.facts.dialect.is_some() => (7, 2),
             [b'\\', letter, ..] => {
                 (b"bfnrtv".iter().position(|&it| it == letter).map_or(letter, |at| b"\x08\x0c\n\r\t\x0b"[at]), 2)
             }

@@ -92,6 +92,8 @@ pub(super) struct Scope<'a> {
     pub builder: &'a mut Builder,
     /// The stream and position that `.` means.
     pub here: (u32, Position),
+    /// That stream's section.
+    pub section: u32,
     /// The statement being read, and what it should be warned of.
     pub span: Span,
     pub warnings: Vec<String>,
@@ -129,6 +131,7 @@ impl<'a> Scope<'a> {
             literals,
             registers,
             here,
+            section: 0,
             span,
             warnings,
             definitions,
@@ -239,7 +242,12 @@ impl<'a> Scope<'a> {
             return Err("a symbol cannot stand for a value with an '@' suffix".into());
         }
         let mut symbol = self.intern(name);
-        if let Definition::Equate(_) = self.definition(symbol) {
+        if let Definition::Equate(earlier) = self.definition(symbol) {
+            // Uses of a number took its value at once, so only those before the first definition get the last.
+            if self.builder.facts.dialect.is_some() && earlier.as_number().is_some() {
+                self.define(symbol, Definition::Equate(value));
+                return Ok(());
+            }
             let (old, hash) = (*self.symbol(symbol), FxBuildHasher.hash_one(name));
             self.symbol(symbol).binding = Binding::Temporary;
             let entry = self.names.find_mut(hash, |entry| entry.0 == symbol).expect("interned above");

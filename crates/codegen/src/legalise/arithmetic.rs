@@ -12,6 +12,10 @@ impl Expander<'_> {
     }
 
     fn widened(&mut self, value: Value, is_signed: bool) -> Value {
+        if let Some(number) = self.editor.function.as_int(value) {
+            let number = if is_signed { number } else { self.editor.ty(value).unsigned(number) as i64 };
+            return self.editor.int(self.can.word, number);
+        }
         self.editor.resize(value, self.can.word, if is_signed { UnaryOp::SignExtend } else { UnaryOp::ZeroExtend })
     }
 

@@ -8,7 +8,7 @@ use super::memory::{scratch_access, spilled};
 use BinaryOp::*;
 use UnaryOp::*;
 
-fn routine_for(op: UnaryOp, from: Ty, to: Ty) -> Routine {
+pub(super) fn routine_for(op: UnaryOp, from: Ty, to: Ty) -> Routine {
     use Routine::*;
     let by_format = |ty: Ty, routines: [Routine; 4]| routines[ty as usize - Ty::F32 as usize];
     match (op, from, to) {

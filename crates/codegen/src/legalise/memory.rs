@@ -40,6 +40,8 @@ impl Expander<'_> {
         let unit =
             if overlaps { self.can.copy_unit } else { self.can.copy_unit.min(Ty::int(1 << how.align_log2.min(3))) };
         let small = self.editor.function.as_int(size).filter(|&size| size as u64 <= most * u64::from(unit.bytes()));
+        // The routines return an address, and a result in the call's block moves the arguments.
+        let result = if self.convention.has_call_block { self.can.word } else { Ty::Void };
         let editor = &mut self.editor;
         match (inst, small.map(|size| pieces(size as u32, unit, overlaps))) {
             (Inst::Copy { to, from, .. }, Some(pieces)) => {
@@ -67,12 +69,12 @@ impl Expander<'_> {
                 self.call(
                     if how.may_overlap { Routine::Memmove } else { Routine::Memcpy },
                     &[to, from, size],
-                    Ty::Void,
+                    result,
                 );
             }
             (Inst::Fill { to, byte, .. }, _) => {
                 let byte = editor.unary(UnaryOp::ZeroExtend, Ty::I32, byte);
-                self.call(Routine::Memset, &[to, byte, size], Ty::Void);
+                self.call(Routine::Memset, &[to, byte, size], result);
             }
             _ => {}
         }
@@ -126,9 +128,27 @@ impl Expander<'_> {
         Outcome::Removed
     }
 
+    fn load_and_store(&mut self, inst: Inst, ty: Ty) -> Option<Value> {
+        let (Inst::Atomic { address, .. } | Inst::CompareSwap { address, .. }) = inst else { return None };
+        let (editor, access) = (&mut self.editor, Access::aligned(ty.bytes()).with_volatile(true));
+        let old = editor.load(ty, address, 0, access);
+        let new = match inst {
+            Inst::Atomic { op: AtomicOp::Exchange, value, .. } => value,
+            Inst::Atomic { value, .. } => editor.binary(BinaryOp::Add, old, value),
+            Inst::CompareSwap { expected, new, .. } => {
+                let is_expected = editor.compare(ir::Predicate::Eq, Ty::I32, old, expected);
+                editor.select(is_expected, new, old)
+            }
+            _ => return None,
+        };
+        editor.store(address, 0, new, access);
+        Some(old)
+    }
+
     pub(super) fn atomic(&mut self, inst: Inst, ty: Ty) -> Option<Value> {
         let (first, operands): (_, SmallVec<[Value; 3]>) = match inst {
             _ if self.can.atomic_types.contains(&ty) => return None,
+            _ if self.can.is_never_interrupted => return self.load_and_store(inst, ty),
             Inst::Atomic { op: AtomicOp::Exchange, address, value, .. } => {
                 (Routine::Exchange1, [address, value][..].into())
             }

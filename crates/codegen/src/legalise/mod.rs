@@ -7,6 +7,7 @@ mod harden;
 mod memory;
 mod passing;
 mod quad;
+mod soft_float;
 mod stack;
 mod switch;
 mod wide;
@@ -61,6 +62,9 @@ pub fn run<T: Target>(function: &mut Function, options: &Options, cfg: &mut Cfg)
     let (can, convention) = (T::capabilities(options), &T::CONVENTION);
     let mut found = Found::default();
     switch::expand_all(function, options);
+    if !can.floating_point {
+        soft_float::run(function);
+    }
     for index in 0..function.layout.len() {
         found.expand_block::<T>(function, function.layout[index], &can, options);
     }

@@ -4,7 +4,7 @@ use asm::Reg;
 use cranelift_entity::EntityRef;
 use ir::{Argument, Call, CallFlags, Inst, Pass, Ty, Value};
 
-use super::Selector;
+use super::{Selector, call_block};
 use crate::target::RegisterLists;
 use crate::{CallKind, Class, Convention, FrameSlot, Operation, Target, Units};
 
@@ -57,12 +57,14 @@ pub(super) struct Assignment {
 }
 
 impl Assignment {
-    fn compute<T: Target>(&mut self, count: usize, argument: impl Fn(usize) -> (Ty, Pass)) {
+    /// The first `reserved` bytes of the stack hold results.
+    fn compute<T: Target>(&mut self, count: usize, reserved: u32, argument: impl Fn(usize) -> (Ty, Pass)) {
         self.locations.clear();
-        (self.taken, self.stack_used) = (Taken::default(), 0);
+        (self.taken, self.stack_used) = (Taken::default(), reserved);
         while self.locations.len() < count {
             let index = self.locations.len();
             match (argument(index), T::CONVENTION.result_address_at) {
+                ((_, Pass::ResultAddress { size }), _) if T::CONVENTION.has_call_block => self.on_stack::<T>(size, 1),
                 ((_, Pass::ResultAddress { .. }), Some(offset)) => self.locations.push(Location::Stack(offset)),
                 ((_, Pass::Copy { size, align_log2 }), _) => self.on_stack::<T>(size, 1 << align_log2),
                 ((_, Pass::Pieces { count, align_log2 }), _) => {
@@ -136,7 +138,9 @@ fn argument_home<T: Target>(index: usize) -> i32 {
 impl<T: Target> Selector<'_, T> {
     pub(super) fn assign_parameters(&mut self) {
         let params = &self.function.params;
-        self.state.parameters.compute::<T>(params.len(), |index| (params[index].ty, params[index].pass));
+        let results = self.function.results.iter().copied();
+        let reserved = if T::CONVENTION.has_call_block { call_block::room_for::<T>(results) } else { 0 };
+        self.state.parameters.compute::<T>(params.len(), reserved, |index| (params[index].ty, params[index].pass));
         let has_result_address = params.first().is_some_and(|param| matches!(param.pass, Pass::ResultAddress { .. }));
         let first = self.function.first(self.function.entry());
         self.state.result_address = first.filter(|_| has_result_address && T::CONVENTION.returns_result_address);
@@ -187,6 +191,7 @@ impl<T: Target> Selector<'_, T> {
                     let slot = self.incoming_slot(offset);
                     match pass {
                         Pass::Copy { .. } => self.emit(T::address_of(to, slot)),
+                        Pass::ResultAddress { .. } if T::CONVENTION.has_call_block => self.emit(T::address_of(to, slot)),
                         _ if T::class_of(ty).is_some() => self.emit(T::load(to, slot, ty)),
                         _ => {
                             self.machine.slots.share(FrameSlot::from_u32(to.0), slot);
@@ -199,10 +204,29 @@ impl<T: Target> Selector<'_, T> {
         }
     }
 
-    fn assign_arguments(&mut self, arguments: &[Argument]) {
+    /// The place of a parameter that is passed on the stack.
+    pub(super) fn parameter_slot(&mut self, index: u32) -> Option<FrameSlot> {
+        let Location::Stack(offset) = self.state.parameters.locations[index as usize] else { return None };
+        Some(self.incoming_slot(offset))
+    }
+
+    /// Gives the bytes of stack that they take, with the `reserved` ones before them.
+    pub(super) fn assign_arguments(&mut self, arguments: &[Argument], reserved: u32) -> u32 {
         let function = self.function;
         let argument = |index: usize| (function.ty(arguments[index].value), arguments[index].pass);
-        self.state.arguments.compute::<T>(arguments.len(), argument);
+        self.state.arguments.compute::<T>(arguments.len(), reserved, argument);
+        self.state.arguments.stack_used
+    }
+
+    pub(super) fn store_arguments(&mut self, arguments: &[Argument]) {
+        for (index, argument) in arguments.iter().enumerate() {
+            let Location::Stack(offset) = self.state.arguments.locations[index] else { continue };
+            match argument.pass {
+                Pass::ResultAddress { .. } if T::CONVENTION.has_call_block => {}
+                Pass::Copy { size, .. } => T::store_argument(self, offset, argument.value, Some(size)),
+                _ => T::store_argument(self, offset, argument.value, None),
+            }
+        }
     }
 
     /// Gives the registers that the call reads.
@@ -210,12 +234,7 @@ impl<T: Target> Selector<'_, T> {
         let arguments = &self.function[call.arguments];
         if self.state.arguments.stack_used > 0 || T::CONVENTION.result_address_at.is_some() {
             self.machine.slots.outgoing = self.machine.slots.outgoing.max(self.state.arguments.stack_used);
-            for (index, argument) in arguments.iter().enumerate() {
-                if let Location::Stack(offset) = self.state.arguments.locations[index] {
-                    let copied = if let Pass::Copy { size, .. } = argument.pass { Some(size) } else { None };
-                    T::store_argument(self, offset, argument.value, copied);
-                }
-            }
+            self.store_arguments(arguments);
         }
         let mut reads = 0;
         // Computed values go first, which frees their registers for the constants.
@@ -237,8 +256,11 @@ impl<T: Target> Selector<'_, T> {
     }
 
     pub(super) fn select_call(&mut self, value: Value, call: Call) {
+        if T::CONVENTION.has_call_block {
+            return self.select_call_with_block(value, call);
+        }
         let function = self.function;
-        self.assign_arguments(&function[call.arguments]);
+        self.assign_arguments(&function[call.arguments], 0);
         let reads = self.pass_arguments(call);
         let kind = match function[call.arguments].first().map(|argument| argument.pass) {
             Some(Pass::ResultAddress { size }) => CallKind::WithResultAddress(size),
@@ -276,7 +298,7 @@ impl<T: Target> Selector<'_, T> {
 
     /// Selects nothing, and says so, if the call needs this function's frame.
     pub(super) fn select_tail_call(&mut self, value: Value, call: Call) -> bool {
-        self.assign_arguments(&self.function[call.arguments]);
+        self.assign_arguments(&self.function[call.arguments], 0);
         let ty = self.function.ty(value);
         let returns_alike =
             !T::CONVENTION.has_windows() && (ty == Ty::Void || !list_for::<T>(&T::CONVENTION.results, ty).is_empty());
@@ -291,6 +313,10 @@ impl<T: Target> Selector<'_, T> {
     }
 
     pub(super) fn select_return(&mut self, results: &[Argument]) {
+        if T::CONVENTION.has_call_block {
+            self.store_results(results);
+            return self.push(Operation::Inst(T::ret(false)));
+        }
         let mut registers = Taken::default();
         let mut reads = 0;
         let function = self.function;

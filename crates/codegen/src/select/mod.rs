@@ -4,6 +4,7 @@
 //! definition. An instruction without side effects is selected only if some user asked for it in a register; a user
 //! that folds it into an address or an operand simply does not ask.
 
+mod call_block;
 mod calls;
 mod inline_asm;
 mod selector;
@@ -84,7 +85,7 @@ pub(crate) fn run<T: Target>(
     let mut order = std::mem::take(&mut state.order);
     order.clear();
     order.extend(flow.cfg.order.iter().rev());
-    if options.optimise && options.omit_frame_pointer && !has_windows {
+    if options.optimise && options.omit_frame_pointer && !has_windows && !T::CONVENTION.has_call_block {
         shrink_wrap::plan(function, flow, machine, &mut order);
     }
     let (block, span) = (function.entry(), function.span);

@@ -87,7 +87,7 @@ impl<T: Target> Selector<'_, T> {
     #[inline]
     pub fn temporary(&mut self, ty: Ty) -> Reg {
         let class = T::class_of(ty).unwrap_or(Class::Int);
-        let (ty, hint) = (ty.max(Ty::I32.min(self.function.pointer)), Reg::NONE);
+        let (ty, hint) = (ty.max(T::NARROWEST_SPILL), Reg::NONE);
         let data = Virtual {
             ty,
             class,

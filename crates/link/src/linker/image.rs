@@ -46,6 +46,7 @@ impl Linker<'_> {
         }
         self.write_headers(&mut image, e_entry, &layout, &headers);
         self.write_sections(&mut image).into_iter().for_each(|message| self.error(message));
+        self.machine.bare.into_iter().for_each(|bare| self.pad_gaps(bare, &mut image));
         self.write_patches(&mut image);
         self.write_stubs(&mut image);
         dynamic.into_iter().for_each(|dynamic| self.write_dynamic_tables(dynamic, &mut image));
@@ -62,6 +63,7 @@ impl Linker<'_> {
     fn entry(&mut self) -> u64 {
         let name = self.options.entry.as_deref().unwrap_or("_start");
         match self.globals.find(name.as_bytes()).map(|id| &self.globals[id]) {
+            _ if self.machine.bare.is_some() => 0,
             Some(global) if matches!(global.definition, Definition::Object(_)) => global.address,
             _ if self.options.is_shared() => 0,
             _ => crate::script::number(name).unwrap_or_else(|| {

@@ -142,8 +142,14 @@ impl Linker<'_> {
         }
         // The number of segments does not depend on where things are, so a first try gives the headers' size.
         let encoder = self.machine.encoder();
-        let count = self.segments(0).len() as u64;
-        self.layout.segments = self.segments(encoder.file_header_size() + count * encoder.program_header_size());
+        let headers = |count: usize| encoder.file_header_size() + count as u64 * encoder.program_header_size();
+        self.layout.segments = match self.machine.bare {
+            Some(bare) => vec![self.flat_segment(bare, headers(1))],
+            None => {
+                let count = self.segments(0).len();
+                self.segments(headers(count))
+            }
+        };
         if self.layout.file_size > LARGEST_FILE {
             return self.error(format!("the output would be larger than {} GiB", LARGEST_FILE >> 30));
         }
@@ -184,13 +190,16 @@ impl Linker<'_> {
             sections[index].add(id, section);
         }
         for output in &mut sections {
-            output.rank = output.find_rank(self.options.bind_now);
+            let (rank, is_flat) = (output.find_rank(self.options.bind_now), self.machine.bare.is_some());
+            output.rank = if is_flat { rank.flattened() } else { rank };
             if matches!(output.header.sh_type, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY) {
                 output.members.sort_by_key(|&id| priority(&self.section(id).name));
             }
-            let mut size = 0_u64;
+            let (mut size, mut align) = (0_u64, 1);
             for &id in &output.members {
-                let offset = size.next_multiple_of(self.section(id).align.max(1));
+                // The course's linker pads to the largest alignment so far.
+                align = self.section(id).align.max(if is_flat { align } else { 1 });
+                let offset = size.next_multiple_of(align);
                 size = offset.saturating_add(self.section(id).size()).min(LARGEST_ADDRESS);
                 self.fate_mut(id).address = offset;
             }

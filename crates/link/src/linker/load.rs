@@ -3,7 +3,9 @@
 //! An archive gives the members that define what is needed when it is reached, as with GNU ld. Names that are still
 //! undefined at the end get another chance in every archive, so a library may also come before its user.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
+use std::rc::Rc;
 
 use bumpalo::Bump;
 use object::read::archive::{ArchiveFile, ArchiveMember, ArchiveOffset};
@@ -14,6 +16,7 @@ use super::globals::{Definition, GlobalId};
 use super::library::Library;
 use super::resolve::without_default_version;
 use super::{Host, Linker, show};
+use crate::bare::{INDEX_MEMBER, lines};
 use crate::relocatable::check_machine;
 use crate::script::read_inputs;
 use crate::{Input, InputKind, InputMode, Malformed, Object, Options, Output};
@@ -29,6 +32,8 @@ struct Archive<'a> {
     taken: FxHashSet<u64>,
     /// How many of the wanted names have been looked up here.
     seen: usize,
+    /// For an archive of text objects, where `index` gives a line's number: the member that each line names.
+    listed: Vec<Rc<ArchiveMember<'a>>>,
 }
 
 pub(super) struct Loader<'l, 'a> {
@@ -76,11 +81,23 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+fn is_text_index(member: &ArchiveMember) -> bool {
+    member.name() == INDEX_MEMBER.as_bytes()
+}
+
+/// The first word of a text, and what follows it.
+fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let text = text.trim_ascii_start();
+    let (word, rest) = text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()));
+    (word, rest.trim_ascii_start())
+}
+
 impl<'a> Linker<'a> {
     pub(super) fn load(&mut self, inputs: Vec<Input<'a>>, host: &'a dyn Host, names: &'a Bump) {
         let (archives, groups, wanted, reserves, signatures) = Default::default();
         let mut loader =
             Loader { linker: self, host, names, archives, groups, wanted, reserves, signatures, script_depth: 0 };
+        loader.add_start();
         loader.want_roots();
         for input in inputs {
             loader.attempt(|loader| loader.input(input));
@@ -107,9 +124,18 @@ impl<'a> Loader<'_, 'a> {
         }
     }
 
+    fn add_start(&mut self) {
+        let Linker { machine, options, .. } = *self.linker;
+        let is_wanted = options.output == Output::Executable && !options.no_start;
+        if let Some(start) = machine.bare.and_then(|bare| bare.start).filter(|_| is_wanted) {
+            self.add_object("<start>".into(), start(), false);
+        }
+    }
+
     fn want_roots(&mut self) {
         let options = self.linker.options;
-        let is_program = matches!(options.output, Output::Executable | Output::PositionIndependent);
+        let is_program = matches!(options.output, Output::Executable | Output::PositionIndependent)
+            && self.linker.machine.bare.is_none();
         let entry = options.entry.as_deref().or(is_program.then_some("_start"));
         let aliased =
             options.definitions.iter().map(|(_, value)| value).filter(|value| crate::script::number(value).is_none());
@@ -163,9 +189,12 @@ impl<'a> Loader<'_, 'a> {
 
     /// `name` is what a shared library without a soname is recorded as.
     fn file(&mut self, path: &str, name: &str, bytes: &'a [u8], mode: InputMode) -> Result<(), String> {
-        let (machine, in_file) = (self.linker.machine, |Malformed(message)| format!("{path}: {message}"));
+        let (machine, in_file) = (self.linker.machine, |fault: Malformed| fault.in_file(path));
         if bytes.starts_with(&archive::MAGIC) || bytes.starts_with(&archive::THIN_MAGIC) {
             return self.add_archive(path, bytes, mode);
+        } else if !bytes.starts_with(&elf::ELFMAG) && machine.bare.is_some() {
+            self.add_object(path.into(), Object::read(bytes, machine).map_err(in_file)?, false);
+            return Ok(());
         } else if !bytes.starts_with(&elf::ELFMAG) {
             return self.script(bytes, mode).map_err(|message| format!("{path}: {message}"));
         }
@@ -224,21 +253,65 @@ impl<'a> Loader<'_, 'a> {
             index: None,
             taken: FxHashSet::default(),
             seen: 0,
+            listed: Vec::new(),
         });
-        if mode.whole_archive {
+        let holds_text = self.linker.machine.text_objects().is_some();
+        if mode.whole_archive || holds_text && !self.read_text_index(number)? {
             self.archives[number].index = Some(FxHashMap::default());
-            return file.members().try_for_each(|member| self.add_member(number, &member.map_err(damaged)?));
+            let mut members = file.members().filter(|it| !it.as_ref().is_ok_and(is_text_index));
+            return members.try_for_each(|member| self.add_member(number, &member.map_err(damaged)?));
         }
-        if file.symbols().map_err(damaged)?.is_none() && file.members().next().is_some() {
+        if !holds_text && file.symbols().map_err(damaged)?.is_none() && file.members().next().is_some() {
             self.linker.warn(format!("{path}: the archive has no index, so nothing is taken from it; 'ar s' adds one"));
         }
         self.search(number);
         Ok(())
     }
 
+    /// Returns whether the archive has one.
+    fn read_text_index(&mut self, number: usize) -> Result<bool, String> {
+        let Archive { path, bytes, file, index, listed, .. } = &mut self.archives[number];
+        let damaged = |error| Malformed::from(error).in_file(path);
+        let members = file.members().map(|member| member.map(Rc::new)).collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+        let Some(text) = members.iter().find(|member| is_text_index(member)) else { return Ok(false) };
+        let by_name: FxHashMap<_, _> = members.iter().rev().map(|member| (member.name(), member)).collect();
+        let index = index.insert(FxHashMap::default());
+        for line in lines(text.data(*bytes).map_err(damaged)?).filter(|line| !line.text.trim_ascii().is_empty()) {
+            let (name, member) = first_word(first_word(line.text.trim_ascii_end()).1);
+            let Some(&member) = by_name.get(member) else {
+                let fault = line.fault(member, "the archive has no such member; 'ulmranlib' renews the index");
+                return Err(fault.in_file(&format!("{path}({INDEX_MEMBER})")));
+            };
+            index.entry(name).or_insert(listed.len() as u64);
+            listed.push(member.clone());
+        }
+        Ok(true)
+    }
+
+    /// Loads the member of the first line whose name is undefined, and starts over.
+    fn search_text_index(&mut self, number: usize) {
+        let mut lines = BTreeSet::new();
+        loop {
+            let Archive { index, seen, listed, taken, .. } = &mut self.archives[number];
+            for position in std::mem::replace(seen, self.wanted.len())..self.wanted.len() {
+                let name = self.linker.globals[self.wanted[position]].name;
+                lines.extend(index.as_ref().and_then(|index| index.get(name)).map(|&line| (line, position)));
+            }
+            let Some((line, position)) = lines.pop_first() else { return };
+            let member = listed[line as usize].clone();
+            let is_undefined = self.linker.globals[self.wanted[position]].definition == Definition::Undefined;
+            if is_undefined && taken.insert(member.file_range().0) {
+                self.attempt(|loader| loader.add_member(number, &member));
+            }
+        }
+    }
+
     /// Takes what is wanted from the archives from `first` on, until none has more to give.
     fn search(&mut self, first: usize) {
         while let Some(number) = (first..self.archives.len()).find(|&it| self.archives[it].seen < self.wanted.len()) {
+            if !self.archives[number].listed.is_empty() {
+                self.search_text_index(number);
+            }
             while let Some(&id) = self.wanted.get(self.archives[number].seen) {
                 self.archives[number].seen += 1;
                 if self.linker.globals[id].definition == Definition::Undefined {
@@ -275,7 +348,7 @@ impl<'a> Loader<'_, 'a> {
         };
         let object = bytes.and_then(|bytes| Object::read(bytes, self.linker.machine));
         let is_private = self.linker.options.excluded_archives.iter().any(|it| it == "ALL" || it == file_name(path));
-        let object = object.map_err(|Malformed(message)| format!("{name}: {message}"))?;
+        let object = object.map_err(|fault| fault.in_file(&name))?;
         self.add_object(name, object, is_private);
         Ok(())
     }

@@ -6,6 +6,7 @@
 
 mod dynamic;
 mod exports;
+mod flat;
 mod frames;
 mod globals;
 mod image;
@@ -137,7 +138,11 @@ impl<'a> Linker<'a> {
         if self.options.collect_garbage {
             self.sweep();
         }
-        self.prune_frames();
+        if self.machine.bare.is_some() {
+            self.unload_frames();
+        } else {
+            self.prune_frames();
+        }
         self.merge_strings();
         self.scan(host, names);
         self.check()?;
@@ -145,7 +150,16 @@ impl<'a> Linker<'a> {
         self.lay_out();
         self.check()?;
         let image = self.write_image(dynamic.as_ref());
-        self.check().map(|()| image)
+        self.check()?;
+        if self.options.as_text { self.as_text(&image) } else { Some(image) }
+    }
+
+    fn as_text(&mut self, image: &[u8]) -> Option<Vec<u8>> {
+        let written = match self.machine.bare {
+            Some(bare) => (bare.programs.write)(&self.program(image)).map_err(|fault| fault.0),
+            None => Err(format!("programs for {} have no text format", self.machine.name)),
+        };
+        written.map(String::into_bytes).map_err(|message| self.error(message)).ok()
     }
 
     /// Attributes cannot be joined end to end, so one file's stand for all.

@@ -154,9 +154,10 @@ impl Linker<'_> {
                         .patch(&mut out[site.offset as usize..], value as i64, self.machine.big_endian)
                         .map_err(|error| {
                             format!(
-                                "'{}' is out of reach for {}: {error}",
+                                "'{}' is out of reach for {}: {error}{}",
                                 show(self.name_of(site.referent)),
-                                site.fixup.name
+                                site.fixup.name,
+                                self.machine.bare.map_or("", |bare| bare.reach_advice)
                             )
                         })
                 });

@@ -21,6 +21,10 @@ impl Linker<'_> {
         let mut symbol = Symbol { value: self.symbol_address(id, 0), ..*self.symbol(id) };
         if let Some(fate) = self.home(id).map(|section| self.fate(section)) {
             symbol.place = Place::Section(fate.merged.as_ref().map_or(fate, |merged| self.fate(merged.pool)).output);
+            // A debugger wants the addresses that the program itself uses.
+            if let unit @ 2.. = self.machine.address_unit() {
+                (symbol.value, symbol.size) = (symbol.value / unit, symbol.size / unit);
+            }
         }
         if symbol.kind == elf::STT_TLS {
             symbol.value = symbol.value.wrapping_sub(self.layout.thread_data);

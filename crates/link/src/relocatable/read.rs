@@ -46,7 +46,8 @@ pub(crate) fn check_machine(bytes: &[u8], machine: &Machine) -> Result<elf::File
 impl<'a> Object<'a> {
     pub fn read(bytes: &'a [u8], machine: &'static Machine) -> Result<Object<'a>, Malformed> {
         if !bytes.starts_with(&elf::ELFMAG) || check_machine(bytes, machine)? != elf::ET_REL {
-            return Err(Malformed("this is not an object file".into()));
+            let format = machine.text_objects().ok_or_else(|| Malformed("this is not an object file".into()))?;
+            return (format.read)(bytes);
         }
         match machine.word_size {
             8 => Reader::<elf::FileHeader64<Endianness>>::read(bytes, machine),

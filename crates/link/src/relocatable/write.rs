@@ -43,7 +43,15 @@ struct Writer<'o> {
 
 impl Object<'_> {
     /// Writes the object as an ELF relocatable file. `out` needs no buffer.
-    pub fn write(&self, out: impl Write) -> io::Result<()> {
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        match self.machine.text_objects() {
+            Some(format) => out.write_all((format.write)(self).map_err(|fault| io::Error::other(fault.0))?.as_bytes()),
+            None => self.write_elf(out),
+        }
+    }
+
+    /// Writes ELF even for a machine whose objects are text.
+    pub fn write_elf(&self, out: impl Write) -> io::Result<()> {
         let mut writer = Writer {
             object: self,
             encoder: self.machine.encoder(),

@@ -37,6 +37,7 @@ static FACTS: Facts = Facts {
     data_directives: [".byte", ".short", ".word", ".quad"],
     word_size: 4,
     aligns_by_exponent: true,
+    dialect: None,
     modifiers: "tpoff gottpoff tlsldo got gotoff got_prel target1 plt",
 };
 

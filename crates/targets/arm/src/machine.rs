@@ -151,5 +151,6 @@ pub static ARM: Machine = Machine {
     },
     stubs: Stubs::NONE,
     relax: |_, _, _, _| None,
+    bare: None,
     attributes: Some(Attributes { name: ".ARM.attributes", kind: SHT_ARM_ATTRIBUTES, bytes: ATTRIBUTES }),
 };

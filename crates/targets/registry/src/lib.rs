@@ -1,7 +1,7 @@
 //! The one place that knows each target by name.
 
 use base::DataLayout;
-use base::layout::{FloatFormat, Scalar};
+use base::layout::{FloatFormat, Scalar, VaList};
 
 /// A target's crate, as the stages see it: the code generator's view, joined to the assembler's and to lowering's.
 pub trait Machine: codegen::Target<Inst: Send> + Copy + Send + Sync {
@@ -25,11 +25,13 @@ machines! {
     x86::I386 = x86::generate::SystemV::<false>, x86::X86;
     arm::generate::Aapcs = arm::generate::Aapcs, arm::Arm;
     sparc::generate::SystemV = sparc::generate::SystemV, sparc::Sparc;
+    ulm::generate::Course = ulm::generate::Course, ulm::Ulm;
+    larc::generate::Course = larc::generate::Course, larc::Larc;
 }
 
-/// One for each machine that has ELF files.
-pub fn disassemblers() -> [asm::Disassembler; 4] {
-    [x86::DISASSEMBLERS[0], x86::DISASSEMBLERS[1], arm::DISASSEMBLER, sparc::DISASSEMBLER]
+/// One for each machine. Where a text file could be in either format, Larc's is the stricter and so comes first.
+pub fn disassemblers() -> [asm::Disassembler; 6] {
+    [x86::DISASSEMBLERS[0], x86::DISASSEMBLERS[1], arm::DISASSEMBLER, sparc::DISASSEMBLER, larc::DISASSEMBLER, ulm::DISASSEMBLER]
 }
 
 /// Work that is written once for all machines.
@@ -39,13 +41,16 @@ pub trait ForMachine {
     fn run<M: Machine>(self, machine: M::Isa) -> Self::Output;
 }
 
-pub fn dispatch<W: ForMachine>(target: Target, intel_syntax: bool, work: W) -> W::Output {
-    let syntax = if intel_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
+/// The second syntax is Intel's on x86, and larcsim's on Larc.
+pub fn dispatch<W: ForMachine>(target: Target, second_syntax: bool, work: W) -> W::Output {
+    let syntax = if second_syntax { x86::Syntax::Intel } else { x86::Syntax::Att };
     match target {
         Target::X86_64 => work.run::<x86::X86_64>(x86::X86::new(x86::Mode::Bits64, syntax)),
         Target::I386 => work.run::<x86::I386>(x86::X86::new(x86::Mode::Bits32, syntax)),
         Target::Arm => work.run::<arm::generate::Aapcs>(arm::Arm),
         Target::Sparc => work.run::<sparc::generate::SystemV>(sparc::Sparc),
+        Target::Ulm => work.run::<ulm::generate::Course>(ulm::Ulm),
+        Target::Larc => work.run::<larc::generate::Course>(larc::Larc { reads_larcsim: second_syntax }),
     }
 }
 
@@ -56,6 +61,8 @@ pub enum Target {
     I386,
     Arm,
     Sparc,
+    Ulm,
+    Larc,
 }
 
 /// What the toolchain needs to know of a target and its system, beyond what the target's crate says.
@@ -66,6 +73,10 @@ pub struct Facts {
     pub implied_options: &'static [&'static str],
     /// As Debian spells it, which also names the target's own folders.
     pub triple: &'static str,
+    /// Its source language is simple C, so it has no run-time library either.
+    pub takes_simple_c: bool,
+    /// The `-m` options of its own, and what each chooses.
+    pub choices: &'static [(&'static str, Choice)],
     pub layout: DataLayout,
     pub simulator: sim::Start,
     pub macros: &'static [(&'static str, &'static str)],
@@ -75,7 +86,13 @@ pub struct Facts {
     pub library_dirs: &'static [&'static str],
 }
 
-/// What every target's system defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    SecondSyntax,
+    SmallModel(bool),
+}
+
+/// What every target's operating system defines.
 pub const SYSTEM_MACROS: [(&str, &str); 12] = [
     ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1", "1"),
     ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2", "1"),
@@ -95,6 +112,8 @@ const X86_64: Facts = Facts {
     name: "x86_64",
     implied_options: &[],
     triple: "x86_64-linux-gnu",
+    takes_simple_c: false,
+    choices: &[],
     layout: DataLayout::LP64,
     simulator: x86::simulate::START_64,
     macros: &[
@@ -157,6 +176,8 @@ const I386: Facts = Facts {
     name: "i386",
     implied_options: &[],
     triple: "i386-linux-gnu",
+    takes_simple_c: false,
+    choices: &[],
     simulator: x86::simulate::START_32,
     layout: DataLayout {
         long_long: Scalar { size: 8, align: 4 },
@@ -233,8 +254,60 @@ const SPARC: Facts = Facts {
     ..I386
 };
 
+const ULM: Facts = Facts {
+    name: "ulm",
+    implied_options: &["-msoft-float"],
+    triple: "ulm-none",
+    choices: &[("-mcmodel=small", Choice::SmallModel(true)), ("-mcmodel=large", Choice::SmallModel(false))],
+    layout: DataLayout {
+        big_endian: true,
+        char_is_signed: false,
+        long_double: Scalar::natural(8),
+        long_double_format: FloatFormat::Double,
+        has_float128: false,
+        large_array_align: 1,
+        va_list: VaList::Pointer,
+        has_vector_registers: false,
+        widens_arguments: false,
+        has_threads: false,
+        ..DataLayout::LP64
+    },
+    macros: &[("__ulm__", "1"), ("__ULM__", "1")],
+    simulator: ulm::simulate::START,
+    ..I386
+};
+
+const LARC: Facts = Facts {
+    name: "larc",
+    triple: "larc-none",
+    takes_simple_c: true,
+    choices: &[("-masm=larcsim", Choice::SecondSyntax)],
+    layout: DataLayout { big_endian: true, int: Scalar::natural(2), pointer: Scalar::natural(2), ..DataLayout::ILP32 },
+    macros: &[("__larc__", "1")],
+    simulator: larc::simulate::START,
+    ..I386
+};
+
 impl Target {
-    pub const ALL: [Target; 4] = [Target::X86_64, Target::I386, Target::Arm, Target::Sparc];
+    pub const ALL: [Target; 6] = [Target::X86_64, Target::I386, Target::Arm, Target::Sparc, Target::Ulm, Target::Larc];
+
+    /// The target as the linker sees it.
+    pub fn machine(self) -> &'static link::Machine {
+        struct Ask;
+        impl ForMachine for Ask {
+            type Output = &'static link::Machine;
+
+            fn run<M: Machine>(self, isa: M::Isa) -> Self::Output {
+                asm::Isa::facts(&isa).machine
+            }
+        }
+        dispatch(self, false, Ask)
+    }
+
+    /// Whether it has no operating system, and files of its own kind.
+    pub fn is_bare(self) -> bool {
+        self.machine().bare.is_some()
+    }
 
     /// Whether programs for it run on this system, and so can use its libraries and be position-independent.
     pub fn is_native(self) -> bool {
@@ -258,6 +331,8 @@ impl Target {
     pub fn named(name: &str) -> Option<Target> {
         let (machine, system) = name.split_once('-').filter(|_| name != "x86-64").unwrap_or((name, "linux"));
         match machine {
+            "ulm" if name == machine || system == "none" => Some(Target::Ulm),
+            "larc" if name == machine || system == "none" => Some(Target::Larc),
             _ if !system.contains("linux") => None,
             "x86-64" | "x86_64" | "amd64" => Some(Target::X86_64),
             "i386" | "i486" | "i586" | "i686" => Some(Target::I386),
@@ -282,6 +357,8 @@ impl Target {
             Target::I386 => &I386,
             Target::Arm => &ARM,
             Target::Sparc => &SPARC,
+            Target::Ulm => &ULM,
+            Target::Larc => &LARC,
         }
     }
 }

@@ -27,6 +27,7 @@ static FACTS: Facts = Facts {
     data_directives: [".byte", ".half", ".long", ".xword"],
     word_size: 4,
     aligns_by_exponent: false,
+    dialect: None,
     modifiers: "r_tls_dtpoff32 r_disp32",
 };
 

@@ -83,5 +83,6 @@ pub static SPARC: Machine = Machine {
     },
     stubs: Stubs::NONE,
     relax: |_, _, _, _| None,
+    bare: None,
     attributes: None,
 };

@@ -18,7 +18,7 @@ pub struct X86 {
 }
 
 const fn branch_form(opcode: &[u8], size: u8) -> BranchForm {
-    let (mut bytes, offset) = ([0; 8], opcode.len() as u8);
+    let (mut bytes, offset) = ([0; 12], opcode.len() as u8);
     bytes.split_at_mut(opcode.len()).0.copy_from_slice(opcode);
     BranchForm { bytes, size: offset + size, offset, field: Field::whole(size, Range::Signed), addend: -(size as i8) }
 }
@@ -46,6 +46,7 @@ pub(crate) static FACTS_64: Facts = Facts {
     data_directives: [".byte", ".value", ".long", ".quad"],
     word_size: 2,
     aligns_by_exponent: false,
+    dialect: None,
     modifiers: MODIFIER_NAMES,
 };
 

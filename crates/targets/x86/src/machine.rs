@@ -77,6 +77,7 @@ pub static X86_64: Machine = Machine {
         write_entry: |code, stub| write_entry(code, stub, Mode::Bits64),
     },
     relax: crate::relax::relax,
+    bare: None,
     attributes: None,
 };
 

@@ -96,3 +96,8 @@ pub fn prepare_heap() {
         }
     }
 }
+
+/// Gives a program another name. It fails if that is taken.
+pub fn link(program: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(program, name)
+}

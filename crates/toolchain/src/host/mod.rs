@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use system::{core_count, execute, identity, prepare_heap, take_interrupt, zone_offset};
+pub use system::{core_count, execute, identity, link, prepare_heap, take_interrupt, zone_offset};
 
 /// Writes what a file is to hold. It may be called again if the first way of saving fails.
 pub type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;

@@ -33,3 +33,7 @@ pub fn prepare_heap() {}
 pub fn take_interrupt() -> bool {
     false
 }
+
+pub fn link(program: &Path, name: &Path) -> io::Result<()> {
+    std::fs::hard_link(program, name)
+}

@@ -95,6 +95,7 @@ impl Target for Aapcs {
         result_address_at: None,
         returns_result_address: false,
         float_count: None,
+        has_call_block: false,
         has_variadic_area: false,
         return_address_size: 0,
         red_zone: 0,

@@ -153,7 +153,7 @@ impl Processor for Cpu {
         Ok(())
     }
 
-    fn argument(&self, index: usize, _: &mut Bus) -> Result<u64, Trap> {
+    fn argument(&self, index: usize, _: bool, _: &mut Bus) -> Result<u64, Trap> {
         Ok(self.r[index].into())
     }
 

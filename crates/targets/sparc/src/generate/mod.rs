@@ -115,6 +115,7 @@ impl Target for SystemV {
         result_address_at: Some(64),
         returns_result_address: true,
         float_count: None,
+        has_call_block: false,
         has_variadic_area: false,
         return_address_size: 0,
         red_zone: 0,

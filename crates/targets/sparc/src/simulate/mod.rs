@@ -263,7 +263,7 @@ impl Processor for Cpu {
         Ok(())
     }
 
-    fn argument(&self, index: usize, _: &mut Bus) -> Result<u64, Trap> {
+    fn argument(&self, index: usize, _: bool, _: &mut Bus) -> Result<u64, Trap> {
         Ok(self.r[O0 + index].into())
     }
 
