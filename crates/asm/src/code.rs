@@ -234,7 +234,9 @@ impl Code {
                     let position = Position { offset, gaps: index as u32 };
                     let (field, start) = (self.address(position) + u64::from(form.offset), out.len());
                     out.extend_from_slice(&form.bytes);
-                    let distance = target.filter(|_| form.field.size > 0).map(|target| self.address(target).wrapping_sub(field) as i64);
+                    let distance = target
+                        .filter(|_| form.field.size > 0)
+                        .map(|target| self.address(target).wrapping_sub(field) as i64);
                     let patched = distance.is_some_and(|distance| {
                         let (bytes, value) =
                             (&mut out[start + form.offset as usize..], distance + i64::from(form.addend));

@@ -54,7 +54,8 @@ impl Dump<'_> {
     }
 
     fn labels(&self) -> Labels {
-        let (mut labels, mut ranked) = (Labels { unit: self.target.facts.machine.address_unit(), ..Labels::default() }, Vec::new());
+        let (mut labels, mut ranked) =
+            (Labels { unit: self.target.facts.machine.address_unit(), ..Labels::default() }, Vec::new());
         for symbol in self.file.symbols().chain(self.file.dynamic_symbols()) {
             let (Some(section), Ok(name @ [_, ..])) = (symbol.section_index(), symbol.name_bytes()) else { continue };
             let scale = if self.file.kind() == ObjectKind::Relocatable { 1 } else { labels.unit };

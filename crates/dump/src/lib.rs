@@ -33,7 +33,8 @@ pub fn show(name: &str, bytes: &[u8], parts: Parts, targets: &[Disassembler], ou
     let members = link::archive::read(bytes).map_err(|error| invalid(error.0))?;
     writeln!(out, "In archive {name}:")?;
     members.iter().filter(|member| member.name != link::archive::INDEX_MEMBER).try_for_each(|member| {
-        let in_member = |error: io::Error| io::Error::new(error.kind(), format!("its member '{}': {error}", member.name));
+        let in_member =
+            |error: io::Error| io::Error::new(error.kind(), format!("its member '{}': {error}", member.name));
         show_one(&member.name, &member.bytes, out).map_err(in_member)
     })
 }
@@ -41,7 +42,9 @@ pub fn show(name: &str, bytes: &[u8], parts: Parts, targets: &[Disassembler], ou
 /// A teaching machine's text file, as the ELF file that says the same.
 fn as_elf(text: &[u8], targets: &[Disassembler]) -> Result<Option<Vec<u8>>, link::Malformed> {
     let mut machines = targets.iter().map(|target| target.facts.machine);
-    let Some(machine) = machines.find(|it| it.bare.is_some_and(|bare| (bare.recognises)(text))) else { return Ok(None) };
+    let Some(machine) = machines.find(|it| it.bare.is_some_and(|bare| (bare.recognises)(text))) else {
+        return Ok(None);
+    };
     let Ok(object) = link::Object::read(text, machine) else { return link::bare::image_of(text, machine).map(Some) };
     let mut bytes = Vec::new();
     object.write_elf(&mut bytes).map_err(|error| link::Malformed(error.to_string()))?;
@@ -88,11 +91,7 @@ impl<'a> Dump<'a> {
 
     fn show(&mut self, name: &str, is_text: bool) -> io::Result<()> {
         let format = if is_text { "text".into() } else { format!("elf{}", 4 * self.width) };
-        writeln!(
-            self.out,
-            "\n{name}:     file format {format}-{}\n",
-            self.target.facts.machine.name.to_lowercase()
-        )?;
+        writeln!(self.out, "\n{name}:     file format {format}-{}\n", self.target.facts.machine.name.to_lowercase())?;
         let Parts { sections, symbols, relocations, code } = self.parts;
         if sections {
             self.sections()?;

@@ -101,8 +101,11 @@ pub fn image_of(text: &[u8], machine: &'static Machine) -> Result<Vec<u8>, Malfo
     let bare = machine.bare.ok_or_else(|| Malformed(format!("{} has no text format", machine.name)))?;
     let kind = InputKind::Object("the program".into(), Box::new((bare.programs.read)(text)?));
     let options = Options { no_start: true, ..Options::default() };
-    let linked = crate::link(machine, Command { options, inputs: vec![Input { kind, mode: InputMode::default() }] }, &Nowhere);
-    linked.image.ok_or_else(|| Malformed(linked.diagnostics.into_iter().map(|fault| fault.message).next().unwrap_or_default()))
+    let linked =
+        crate::link(machine, Command { options, inputs: vec![Input { kind, mode: InputMode::default() }] }, &Nowhere);
+    linked
+        .image
+        .ok_or_else(|| Malformed(linked.diagnostics.into_iter().map(|fault| fault.message).next().unwrap_or_default()))
 }
 
 struct Nowhere;

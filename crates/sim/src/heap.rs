@@ -120,7 +120,9 @@ impl Heap {
         let count = [1, 2, 2, 2, 3, 1][routine as usize];
         let mut arguments = Vec::new();
         each(machines, |Machine { core, bus }| {
-            let own: Result<Vec<_>, _> = (0..count).map(|index| core.processor().argument(index, !matches!(routine, Routine::Free), bus)).collect();
+            let own: Result<Vec<_>, _> = (0..count)
+                .map(|index| core.processor().argument(index, !matches!(routine, Routine::Free), bus))
+                .collect();
             own.map(|own| arguments.push(own))
         })?;
         if arguments.iter().any(|own| *own != arguments[0]) {

@@ -31,7 +31,10 @@ impl Machine {
             facts,
         });
         match facts.system {
-            System::Bare { last_byte } => bus.memory.map(0, last_byte, Rights::all(), Fill::Unwritten),
+            System::Bare { last_byte, zeroed } => {
+                bus.memory.map(0, last_byte, Rights::all(), Fill::Unwritten);
+                zeroed.iter().for_each(|it| bus.memory.map(it.start, it.end - it.start, Rights::all(), Fill::Zero));
+            }
             System::Linux(_) => {
                 image.segments.iter().for_each(|it| bus.memory.map(it.address, it.size, it.rights, Fill::Zero));
             }

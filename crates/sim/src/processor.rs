@@ -22,6 +22,8 @@ pub enum System {
     /// No operating system: every byte up to this one can be read, written and run, and a fault exits with 1.
     Bare {
         last_byte: u64,
+        /// Memory that counts as written, with zeros: where a C library takes its fresh pages from.
+        zeroed: &'static [std::ops::Range<u64>],
     },
 }
 

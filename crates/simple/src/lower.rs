@@ -1,5 +1,6 @@
 //! Statements to one IR function, and a static word for each variable.
 
+use base::debug::{Declared, Encoding, Location, Type, TypeId, Variable};
 use base::symbol::{Data, Globals, Linkage, Run, SymbolInfo, SymbolKind};
 use base::{Context, Diagnostic, Span, Symbol};
 use ir::{Access, Asm, AsmOperand, AsmOperandKind, Builder, Inst, Reach, Ty, Value};
@@ -19,12 +20,19 @@ struct Lowerer<'t, 'c, 'a> {
     context: &'c mut Context<'a>,
     builder: Builder,
     globals: Globals,
+    /// Every variable's type, for a debugger.
+    int: TypeId,
     variables: FxHashMap<&'t [u8], Symbol>,
 }
 
 pub fn program(statements: &[Statement], context: &mut Context) -> (ir::Function, Globals) {
-    let (builder, globals, variables) = Default::default();
-    let mut lowerer = Lowerer { context, builder, globals, variables };
+    let (builder, mut globals, variables) = (Builder::default(), Globals::default(), FxHashMap::default());
+    let int = globals.description.types.push(Type::Base {
+        name: "int".into(),
+        size: WORD.bytes().into(),
+        encoding: Encoding::Signed,
+    });
+    let mut lowerer = Lowerer { context, builder, globals, int, variables };
     let span = statements.first().map_or(Span::NONE, |first| first.variable.span);
     let start = lowerer.symbol(&unused_name("_start", statements), SymbolKind::Function, span);
     let newline = lowerer.symbol(&unused_name("_newline", statements), SymbolKind::Object, Span::NONE);
@@ -39,7 +47,8 @@ pub fn program(statements: &[Statement], context: &mut Context) -> (ir::Function
 
 /// A label of the compiler's own must not be a variable's name.
 fn unused_name(wanted: &str, statements: &[Statement]) -> String {
-    let similar = statements.iter().map(|statement| statement.variable.text).filter(|name| name.starts_with(wanted.as_bytes()));
+    let similar =
+        statements.iter().map(|statement| statement.variable.text).filter(|name| name.starts_with(wanted.as_bytes()));
     format!("{wanted:_<0$}", similar.map(|name| name.len() + 1).max().unwrap_or(0))
 }
 
@@ -52,7 +61,16 @@ impl<'t> Lowerer<'t, '_, '_> {
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
         let (size, runs, addresses) = (bytes.len() as u64, vec![Run { offset: 0, bytes }], Vec::new());
         let (align, element_size) = (WORD.bytes(), WORD.bytes() as u8);
-        self.globals.data.push(Data { symbol, size, align, read_only: false, element_size, is_literal: false, runs, addresses });
+        self.globals.data.push(Data {
+            symbol,
+            size,
+            align,
+            read_only: false,
+            element_size,
+            is_literal: false,
+            runs,
+            addresses,
+        });
     }
 
     fn address(&mut self, symbol: Symbol) -> Value {
@@ -64,6 +82,14 @@ impl<'t> Lowerer<'t, '_, '_> {
         let symbol = self.variables.get(name.text).copied().unwrap_or_else(|| {
             let symbol = self.symbol(&name.spelling(), SymbolKind::Object, name.span);
             self.define(symbol, &[0]);
+            let (declared, location) =
+                (Declared { name: self.context.names.intern(name.text), span: name.span }, Location::Static(symbol));
+            self.globals.description.globals.push(Variable {
+                declared,
+                ty: Some(self.int),
+                location,
+                is_parameter: false,
+            });
             self.variables.insert(name.text, symbol);
             symbol
         });
@@ -76,7 +102,8 @@ impl<'t> Lowerer<'t, '_, '_> {
             Operand::Variable(name) => name,
         };
         if !self.variables.contains_key(name.text) {
-            self.context.report(Diagnostic::error(name.span, format!("'{}' is used before it is assigned", name.spelling())));
+            self.context
+                .report(Diagnostic::error(name.span, format!("'{}' is used before it is assigned", name.spelling())));
         }
         let address = self.variable(name);
         self.builder.load(WORD, address, 0, Access::aligned(WORD.bytes()))
@@ -86,7 +113,8 @@ impl<'t> Lowerer<'t, '_, '_> {
         self.builder.span = variable.span;
         let value = match *assigned {
             None => {
-                let (number, text, length) = (self.value(Operand::Variable(*variable)), self.address(newline), self.builder.int(WORD, 1));
+                let (number, text, length) =
+                    (self.value(Operand::Variable(*variable)), self.address(newline), self.builder.int(WORD, 1));
                 self.system_call(PRINT_INTEGER, &[number]);
                 return self.system_call(PRINT_STRING, &[text, length]);
             }
@@ -107,7 +135,12 @@ impl<'t> Lowerer<'t, '_, '_> {
 
     fn system_call(&mut self, number: i64, arguments: &[Value]) {
         let values = [self.builder.int(WORD, number)].into_iter().chain(arguments.iter().copied());
-        let input = |(value, register): (Value, &str)| AsmOperand { constraint: register.into(), kind: AsmOperandKind::Input, ty: WORD, value: Some(value) };
+        let input = |(value, register): (Value, &str)| AsmOperand {
+            constraint: register.into(),
+            kind: AsmOperandKind::Input,
+            ty: WORD,
+            value: Some(value),
+        };
         let (operands, clobbers) = (values.zip(CALL_REGISTERS).map(input).collect(), vec!["memory".into()]);
         let asms = &mut self.builder.function.asms;
         asms.push(Asm { template: "syscall".into(), is_basic: false, is_volatile: true, operands, clobbers });

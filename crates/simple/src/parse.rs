@@ -42,7 +42,8 @@ pub fn statements<'t>(text: &'t [u8], start: Span, context: &mut Context) -> Vec
     for line in body.split(|&byte| byte == b'\n') {
         let start = Span(start.0 + offset as u32);
         offset += line.len() + 1;
-        let mut line = Line { text: line.trim_ascii_end(), position: 0, start, spacing: context.language.simple, variable: None };
+        let mut line =
+            Line { text: line.trim_ascii_end(), position: 0, start, spacing: context.language.simple, variable: None };
         match line.statement() {
             Ok(statement) => statements.extend(statement),
             // One such message is enough, as nearly every line would get it.
@@ -55,7 +56,8 @@ pub fn statements<'t>(text: &'t [u8], start: Span, context: &mut Context) -> Vec
             }
             Err(fault) => {
                 context.report(fault);
-                statements.extend(line.variable.map(|variable| Statement { variable, assigned: Some(Formula::Faulty) }));
+                statements
+                    .extend(line.variable.map(|variable| Statement { variable, assigned: Some(Formula::Faulty) }));
             }
         }
     }
@@ -81,7 +83,9 @@ impl<'t> Line<'t> {
         let first = text.split(|byte| !is_in_word(byte)).next().unwrap_or_default();
         let is_call = text[first.len()..].trim_ascii_start().starts_with(b"(");
         let starts_like_c = [&b"#"[..], b"//", b"/*", b"{"].iter().any(|start| text.starts_with(start));
-        starts_like_c || is_call || self.variable.is_none() && KEYWORDS.split_ascii_whitespace().any(|word| word.as_bytes() == first)
+        starts_like_c
+            || is_call
+            || self.variable.is_none() && KEYWORDS.split_ascii_whitespace().any(|word| word.as_bytes() == first)
     }
 
     /// The next token, which is empty at the end. With `is_signed`, a minus belongs to the digits just after it.
@@ -108,10 +112,13 @@ impl<'t> Line<'t> {
 
     fn expected<T>(&self, what: &str) -> Outcome<T> {
         let token = self.peek(false);
-        Err(Diagnostic::error(token.span, match token.text {
-            [] => format!("expected {what} at the end of the line"),
-            _ => format!("expected {what} before '{}'", token.spelling()),
-        }))
+        Err(Diagnostic::error(
+            token.span,
+            match token.text {
+                [] => format!("expected {what} at the end of the line"),
+                _ => format!("expected {what} before '{}'", token.spelling()),
+            },
+        ))
     }
 
     fn eat(&mut self, mark: &str) -> Outcome<bool> {
@@ -172,7 +179,9 @@ impl<'t> Line<'t> {
         }
         match self.take(token)?.spelling().parse::<i32>() {
             Ok(number @ -0x8000..=0xffff) => Ok(Operand::Number(number as i16)),
-            _ => Err(Diagnostic::error(token.span, format!("the constant {} does not fit in 16 bits", token.spelling()))),
+            _ => {
+                Err(Diagnostic::error(token.span, format!("the constant {} does not fit in 16 bits", token.spelling())))
+            }
         }
     }
 }

@@ -100,7 +100,8 @@ impl Options {
         if !self.target.facts().takes_simple_c {
             return Cow::Borrowed(self);
         }
-        let language = Language { simple: self.language.simple.or(Some(Spacing::Optional)), optimization: 0, ..self.language };
+        let language =
+            Language { simple: self.language.simple.or(Some(Spacing::Optional)), optimization: 0, ..self.language };
         Cow::Owned(Options { language, ..self.clone() })
     }
 
@@ -153,7 +154,7 @@ impl Options {
             position_independent: self.relocation() != Relocation::Fixed,
             function_sections: self.code.function_sections,
             data_sections: self.code.data_sections,
-            unwind_tables: true,
+            unwind_tables: self.language.simple.is_none(),
         }
     }
 

@@ -70,7 +70,8 @@ impl Member {
 static MEMBERS_BY_NAME: LazyLock<FxHashMap<&str, [Option<Member>; 3]>> = LazyLock::new(|| {
     let mut members: FxHashMap<_, [_; 3]> = FxHashMap::with_capacity_and_hasher(1500, Default::default());
     for (name, member) in listed() {
-        members.entry(name).or_default()[if member.owner().is_some() { 2 } else { usize::from(member.path.ends_with(".S")) }] = Some(member);
+        members.entry(name).or_default()
+            [if member.owner().is_some() { 2 } else { usize::from(member.path.ends_with(".S")) }] = Some(member);
     }
     members
 });
@@ -161,7 +162,8 @@ mod tests {
         for path in FILES.iter().map(|file| &file.0[FOLDER.len()..]).filter(|path| !path.ends_with(".h")) {
             let mut defined = BTreeSet::new();
             let member = Member { path, level: 0 };
-            let has_it = |target: &Target| member.owner().map_or(!target.facts().takes_simple_c, |owner| owner == *target);
+            let has_it =
+                |target: &Target| member.owner().map_or(!target.facts().takes_simple_c, |owner| owner == *target);
             for target in Target::ALL.into_iter().filter(has_it) {
                 let supply = Supply { target, libc: Libc::Builtin, wants_libc: true };
                 let object = supply.compile(member, None, &cores);

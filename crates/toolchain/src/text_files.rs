@@ -1,9 +1,9 @@
 //! The teaching machines' own files: telling whose they are, running them and indexing their archives.
 
+use link::Object;
 use link::archive::Member;
 use link::bare::{INDEX_MEMBER, image_of};
 use link::model::Place;
-use link::Object;
 
 use crate::Target;
 

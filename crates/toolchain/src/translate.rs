@@ -88,12 +88,15 @@ pub fn assemble_together(sources: &[&Source], options: &Options, cores: &Cores) 
         match disk.read_input(&source.path) {
             Ok(File { path, text: part, .. }) => {
                 let marker = format!("# 1 \"{}\"\n", path.replace('\n', "?"));
-                text.extend([marker.as_bytes(), part.strip_prefix("\u{feff}".as_bytes()).unwrap_or(part), b"\n"].concat());
+                text.extend(
+                    [marker.as_bytes(), part.strip_prefix("\u{feff}".as_bytes()).unwrap_or(part), b"\n"].concat(),
+                );
             }
             Err(error) => return unreadable(source, &error),
         }
     }
-    let main = File { path: sources.first().map_or("", |first| &first.path), text: &text, identity: (0, 1), modified: 0 };
+    let main =
+        File { path: sources.first().map_or("", |first| &first.path), text: &text, identity: (0, 1), modified: 0 };
     translate_file(main, Kind::Assembly, &disk, Product::Object, options, cores)
 }
 
@@ -132,12 +135,16 @@ pub(crate) fn translate_file(
             let text = if kind == Kind::Assembly { main.text } else { files.keep(&source.print(true)) };
             options.dispatch(Assemble { context: &mut source.context, files, path: main.path, text, options })
         }
-        (Product::Shown(View::Tree) | Product::Inspected(inspect::Stage::Tree), _) if options.language.simple.is_some() => {
+        (Product::Shown(View::Tree) | Product::Inspected(inspect::Stage::Tree), _)
+            if options.language.simple.is_some() =>
+        {
             source.context.error(base::Span::NONE, "simple C has no tree: each line goes straight to the IR");
             None
         }
         (_, Kind::C | Kind::PreprocessedC) => {
-            if options.language.simple.is_some() && source.context.sources.add_file(main.path, main.text, base::Span::NONE, false).is_none() {
+            if options.language.simple.is_some()
+                && source.context.sources.add_file(main.path, main.text, base::Span::NONE, false).is_none()
+            {
                 source.context.error(base::Span::NONE, format!("{} exceeds 2 GiB", main.path));
             }
             options.dispatch(Compile { source, path: main.path, product, options, cores })

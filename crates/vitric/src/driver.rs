@@ -91,8 +91,9 @@ impl Driver<'_> {
 
     fn check_request(&mut self) -> Result {
         let invocation = self.invocation;
-        let has_many_outputs =
-            (Goal::Preprocess..Goal::Link).contains(&invocation.goal) && invocation.sources().count() > 1 && !invocation.joins_sources;
+        let has_many_outputs = (Goal::Preprocess..Goal::Link).contains(&invocation.goal)
+            && invocation.sources().count() > 1
+            && !invocation.joins_sources;
         let message = if invocation.inputs.is_empty() {
             "no input files; 'vitric --help' shows the usage"
         } else if invocation.run_with.is_some() && (invocation.goal != Goal::Link || invocation.output.is_some()) {

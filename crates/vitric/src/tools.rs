@@ -89,11 +89,14 @@ fn course_tool(name: &str, usage: &str, implied: &str, mut given: Vec<String>) -
         "asm" | "sim" => rename(&mut given, "--larcsim", "-masm=larcsim"),
         _ => {}
     }
-    let mut invocation = arguments::parse(implied.split(' ').chain(given.iter().map(String::as_str)).map(OsString::from).collect())?;
+    let mut invocation =
+        arguments::parse(implied.split(' ').chain(given.iter().map(String::as_str)).map(OsString::from).collect())?;
     let paths: Vec<_> = invocation.input_paths().map(String::from).collect();
     match (name, &paths[..]) {
         ("ulmas", _) => invocation.joins_sources = true,
-        ("asm", [path]) if let Some(stem) = path.strip_suffix(".s") => _ = invocation.output.get_or_insert(format!("{stem}.out")),
+        ("asm", [path]) if let Some(stem) = path.strip_suffix(".s") => {
+            _ = invocation.output.get_or_insert(format!("{stem}.out"))
+        }
         ("asm", [path]) => return Err(format!("{path}: the name of an assembly file must end in '.s'")),
         ("ulm" | "sim", [_]) => invocation.runs_unlinked = true,
         ("asm" | "scc" | "ulm" | "sim", [_, _, ..]) => return Err(usage),
@@ -116,7 +119,8 @@ fn name_libraries(words: &mut Vec<String>) {
         }
     }
     let folders = std::env::var("ULM_LIBRARY_PATH").unwrap_or_default();
-    words.extend(folders.split(':').filter(|folder| !folder.is_empty()).flat_map(|folder| ["-L".into(), folder.into()]));
+    words
+        .extend(folders.split(':').filter(|folder| !folder.is_empty()).flat_map(|folder| ["-L".into(), folder.into()]));
 }
 
 /// `vitric aliases FOLDER SET...`. It makes nothing unless it can make all.
@@ -126,13 +130,17 @@ pub fn make_aliases(arguments: &[String]) -> Result {
     let Some((folder, sets @ [_, ..])) = arguments.split_first().filter(|(folder, _)| !folder.starts_with('-')) else {
         return Err(usage);
     };
-    let program = std::env::current_exe().map_err(|error| format!("cannot find vitric itself: {}", describe(&error)))?;
+    let program =
+        std::env::current_exe().map_err(|error| format!("cannot find vitric itself: {}", describe(&error)))?;
     let mut missing = Vec::new();
     for set in sets {
-        let (_, names) = SETS.iter().find(|known| known.0 == set).ok_or_else(|| format!("there is no set '{set}'; {usage}"))?;
+        let (_, names) =
+            SETS.iter().find(|known| known.0 == set).ok_or_else(|| format!("there is no set '{set}'; {usage}"))?;
         for link in names.iter().map(|name| Path::new(folder).join(name)) {
             match link.symlink_metadata() {
-                Err(error) if error.kind() == ErrorKind::NotFound => missing.extend((!missing.contains(&link)).then_some(link)),
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    missing.extend((!missing.contains(&link)).then_some(link))
+                }
                 Err(error) => return Err(format!("{}: {}", link.display(), describe(&error))),
                 Ok(_) if link.canonicalize().is_ok_and(|target| target == program) => {}
                 Ok(_) => return Err(format!("{} exists already, so no link was made", link.display())),
@@ -140,6 +148,8 @@ pub fn make_aliases(arguments: &[String]) -> Result {
         }
     }
     std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {folder}: {}", describe(&error)))?;
-    let make = |link: &std::path::PathBuf| host::link(&program, link).map_err(|error| format!("cannot make {}: {}", link.display(), describe(&error)));
+    let make = |link: &std::path::PathBuf| {
+        host::link(&program, link).map_err(|error| format!("cannot make {}: {}", link.display(), describe(&error)))
+    };
     missing.iter().try_for_each(make)
 }

@@ -1,4 +1,5 @@
 /* Streams, descriptors and names of files. */
+// needs: a kernel
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,5 @@
 /* Start-up, exit, signals and jumps. */
+// needs: a kernel
 #include <errno.h>
 #include <setjmp.h>
 #include <signal.h>

@@ -1,4 +1,5 @@
 /* Dates, in zones that TZ spells out. */
+// needs: a kernel
 #define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* __int128 and _Float128, folded and at run time. */
-// needs: 128-bit integers
+// needs: 128-bit floating point
 #include <stdio.h>
 
 typedef unsigned __int128 u128;

@@ -137,11 +137,12 @@ impl<'a> Writer<'a> {
         let (marks, inlining) = (&stretch.notes.marks, &stretch.notes.inlining);
         let Some(first) = marks.first() else { return };
         let head = self.locator.call_site(first.span)..self.locator.call_site(body.unwrap_or(Span::NONE));
+        let is_all_body = self.debugging.context.language.simple.is_some();
         let (mut is_in_prologue, mut last_call) = (stretch.symbol.is_some(), Some(u32::MAX));
         for &Mark { at, span } in marks {
             let (offset, (span, call)) = (stretch.start.offset + at, inlining.origin(span));
             let site = self.locator.call_site(span);
-            let ends_prologue = is_in_prologue && span != first.span && !head.contains(&site);
+            let ends_prologue = is_in_prologue && (is_all_body || span != first.span && !head.contains(&site));
             let region = if self.regions.blocks.is_empty() {
                 call.map_or(0, |call| call + 1)
             } else {

@@ -91,7 +91,8 @@ impl LineTable {
 
     #[inline]
     fn advance_to(&mut self, offset: u32) -> u64 {
-        (offset - std::mem::replace(&mut self.reached, offset)).into()
+        let bytes = u64::from(offset - std::mem::replace(&mut self.reached, offset));
+        bytes >> self.program.machine.address_unit().trailing_zeros()
     }
 
     /// Puts the header before the rows. Files count from 0, and a relative name starts in `folder`.

@@ -124,7 +124,8 @@ pub(crate) fn add_parts(builder: &mut Builder, parts: impl IntoIterator<Item = P
         for Field { offset, size, value } in fields {
             let (kind, symbol, addend) = match value {
                 Value::Distance(from, to) => {
-                    store(&mut bytes[offset as usize..][..size.into()], (to - from).into(), machine.big_endian);
+                    let distance = u64::from(to - from) / machine.address_unit();
+                    store(&mut bytes[offset as usize..][..size.into()], distance, machine.big_endian);
                     continue;
                 }
                 Value::Address(point) => (word, builder.start_of(point.section), point.offset.into()),

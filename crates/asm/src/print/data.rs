@@ -157,7 +157,10 @@ impl<T: Isa> Printer<'_, T> {
         for initializer in &self.globals.initializers {
             self.select(Placement::of_initializer(initializer));
             self.align(size.into());
-            self.address(&Address { offset: 0, size, symbol: initializer.function, minus: None, addend: 0 }, size.into());
+            self.address(
+                &Address { offset: 0, size, symbol: initializer.function, minus: None, addend: 0 },
+                size.into(),
+            );
         }
     }
 }

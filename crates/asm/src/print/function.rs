@@ -31,7 +31,9 @@ impl<T: Isa> Printer<'_, T> {
         self.select(Placement::of_function(symbol, &self.globals.symbols, self.options));
         let facts = self.isa.facts();
         if facts.dialect.is_some() {
-            self.align(Some(1 << listing.aligned_log2()).filter(|&it| it > facts.instruction_align.into()).unwrap_or(1));
+            self.align(
+                Some(1 << listing.aligned_log2()).filter(|&it| it > facts.instruction_align.into()).unwrap_or(1),
+            );
         } else if listing.aligned_log2() > 0 {
             self.line(format_args!(".p2align {}", listing.aligned_log2()));
         }
@@ -135,8 +137,9 @@ impl<T: Isa> Printer<'_, T> {
     }
 
     fn frame_directive(&mut self, text: std::fmt::Arguments) {
-        if self.options.unwind_tables {
-            self.elf_line(format_args!(".cfi_{text}"));
+        // A course's listings stay short unless a debugger is to read them.
+        if self.options.unwind_tables && (self.isa.facts().dialect.is_none() || self.debug.is_some()) {
+            self.line(format_args!(".cfi_{text}"));
         }
     }
 

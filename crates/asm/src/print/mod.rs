@@ -181,7 +181,8 @@ impl<'a, T: Isa> Printer<'a, T> {
     }
 
     fn select(&mut self, placement: Placement<'a>) {
-        let placement = if let Some(dialect) = self.isa.facts().dialect { placement.within(dialect) } else { placement };
+        let placement =
+            if let Some(dialect) = self.isa.facts().dialect { placement.within(dialect) } else { placement };
         if self.section.as_ref() == Some(&placement) {
             return;
         }

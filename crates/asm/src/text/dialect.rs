@@ -35,17 +35,21 @@ impl<T: Isa> Assembler<'_, T> {
     }
 
     /// Pads for the instruction or directive `name`. Tables for a debugger stay packed.
-    pub(super) fn align_item(&mut self, dialect: Dialect, name: &[u8]) {
+    pub(super) fn align_item(&mut self, dialect: Dialect, name: &[u8]) -> Outcome {
         let facts = self.isa.facts();
         let log2 = match facts.data_directives.iter().position(|directive| directive.as_bytes() == name) {
             Some(log2) => log2 as u8,
-            None if name.starts_with(b".") => return,
+            None if name.starts_with(b".") => return Ok(()),
+            None if self.output.section(&mut self.scope).kind == elf::SHT_NOBITS => {
+                return Err("'.bss' holds only zeros; put '.text' before this instruction".into());
+            }
             None => facts.instruction_align.ilog2() as u8,
         };
         if dialect.aligns_items && self.output.section(&mut self.scope).is_loaded() {
             self.output.align(&mut self.scope, log2, u32::MAX, Some(0));
             self.output.mark(&mut self.scope);
         }
+        Ok(())
     }
 
     pub(super) fn memory_image(&mut self, image: Result<Vec<u8>, Vec<(usize, String)>>, start: Span) {

@@ -135,7 +135,9 @@ impl<'a, T: Isa> Assembler<'a, T> {
             };
             self.scope.span = span;
             let outcome = match (self.isa.facts().dialect, origin) {
-                (Some(dialect), Origin::File(_)) if dialect.has_margin_labels && dialect::is_in_margin(text, offset) => {
+                (Some(dialect), Origin::File(_))
+                    if dialect.has_margin_labels && dialect::is_in_margin(text, offset) =>
+                {
                     self.margin_statement(statement, &mut statements)
                 }
                 _ => self.statement(statement, &mut statements),
@@ -183,7 +185,7 @@ impl<'a, T: Isa> Assembler<'a, T> {
             return Ok(());
         }
         if let Some(dialect) = self.isa.facts().dialect {
-            self.align_item(dialect, lower);
+            self.align_item(dialect, lower)?;
         }
         let (stream, references) = (self.output.sections.current, self.output.code().reference_count());
         let gaps = self.output.code().position().gaps;

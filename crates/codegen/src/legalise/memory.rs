@@ -66,11 +66,7 @@ impl Expander<'_> {
                 }
             }
             (Inst::Copy { to, from, .. }, _) => {
-                self.call(
-                    if how.may_overlap { Routine::Memmove } else { Routine::Memcpy },
-                    &[to, from, size],
-                    result,
-                );
+                self.call(if how.may_overlap { Routine::Memmove } else { Routine::Memcpy }, &[to, from, size], result);
             }
             (Inst::Fill { to, byte, .. }, _) => {
                 let byte = editor.unary(UnaryOp::ZeroExtend, Ty::I32, byte);

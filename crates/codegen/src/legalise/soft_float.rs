@@ -36,7 +36,9 @@ fn by_format(ty: Ty, [single, double]: [Routine; 2]) -> Routine {
 fn expand(editor: &mut Editor, value: Value) -> Option<Value> {
     let ty = editor.ty(value);
     match editor.function[value] {
-        Inst::Unary(op, operand) if ty.is_float() || editor.ty(operand).is_float() => Some(unary(editor, op, ty, operand)),
+        Inst::Unary(op, operand) if ty.is_float() || editor.ty(operand).is_float() => {
+            Some(unary(editor, op, ty, operand))
+        }
         Inst::Binary(op, _, left, right) => {
             let routines = match op {
                 BinaryOp::FloatAdd => [SingleAdd, DoubleAdd],

@@ -191,7 +191,9 @@ impl<T: Target> Selector<'_, T> {
                     let slot = self.incoming_slot(offset);
                     match pass {
                         Pass::Copy { .. } => self.emit(T::address_of(to, slot)),
-                        Pass::ResultAddress { .. } if T::CONVENTION.has_call_block => self.emit(T::address_of(to, slot)),
+                        Pass::ResultAddress { .. } if T::CONVENTION.has_call_block => {
+                            self.emit(T::address_of(to, slot))
+                        }
                         _ if T::class_of(ty).is_some() => self.emit(T::load(to, slot, ty)),
                         _ => {
                             self.machine.slots.share(FrameSlot::from_u32(to.0), slot);

@@ -272,7 +272,8 @@ impl<'a> Loader<'_, 'a> {
     fn read_text_index(&mut self, number: usize) -> Result<bool, String> {
         let Archive { path, bytes, file, index, listed, .. } = &mut self.archives[number];
         let damaged = |error| Malformed::from(error).in_file(path);
-        let members = file.members().map(|member| member.map(Rc::new)).collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+        let members =
+            file.members().map(|member| member.map(Rc::new)).collect::<Result<Vec<_>, _>>().map_err(damaged)?;
         let Some(text) = members.iter().find(|member| is_text_index(member)) else { return Ok(false) };
         let by_name: FxHashMap<_, _> = members.iter().rev().map(|member| (member.name(), member)).collect();
         let index = index.insert(FxHashMap::default());

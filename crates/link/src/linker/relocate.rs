@@ -102,6 +102,10 @@ impl Linker<'_> {
         }
     }
 
+    fn is_in_memory(&self, referent: Referent) -> bool {
+        self.defining(referent).and_then(|symbol| self.home(symbol)).is_some_and(|home| self.section(home).is_loaded())
+    }
+
     fn size_of(&self, referent: Referent) -> u64 {
         match (self.defining(referent), referent) {
             (Some(symbol), _) => self.symbol(symbol).size,
@@ -124,6 +128,9 @@ impl Linker<'_> {
             Target::Table => self.address_of(Own::StubSlots).wrapping_add_signed(addend),
             Target::Size => self.size_of(referent).wrapping_add_signed(addend),
         };
+        if !is_loaded && self.machine.address_unit() > 1 && self.is_in_memory(referent) {
+            return target / self.machine.address_unit();
+        }
         target.wrapping_sub(match fixup.base {
             Base::Zero => 0,
             Base::Place => place,

@@ -26,7 +26,8 @@ pub fn recognises(text: &[u8]) -> bool {
 pub fn read(text: &[u8]) -> Result<Object<'static>, Malformed> {
     let mut bytes = Vec::new();
     for (count, (line, word)) in words(text).enumerate() {
-        let value = value(word).ok_or_else(|| line.fault(word, "expected 16 binary digits, or 0x and 4 hexadecimal ones"))?;
+        let value =
+            value(word).ok_or_else(|| line.fault(word, "expected 16 binary digits, or 0x and 4 hexadecimal ones"))?;
         if count == WORDS {
             return Err(line.fault(word, format!("the memory has only {WORDS} words")));
         }

@@ -86,10 +86,18 @@ impl Target for Course {
 
     fn select(selector: &mut Selector, value: Value) {
         let inst = match selector.function[value] {
-            ir::Inst::Load { address, .. } => Inst::new(Op::Lw, [Operand::Reg(selector.result(value)), label_of(selector, address)]),
-            ir::Inst::Store { address, value, .. } => Inst::new(Op::Sw, [Operand::Reg(selector.reg(value)), label_of(selector, address)]),
-            ir::Inst::Unary(UnaryOp::Neg, operand) => on_registers(Op::Neg, selector.result(value), selector.reg(operand)),
-            ir::Inst::Unary(UnaryOp::Not, operand) => on_registers(Op::Not, selector.result(value), selector.reg(operand)),
+            ir::Inst::Load { address, .. } => {
+                Inst::new(Op::Lw, [Operand::Reg(selector.result(value)), label_of(selector, address)])
+            }
+            ir::Inst::Store { address, value, .. } => {
+                Inst::new(Op::Sw, [Operand::Reg(selector.reg(value)), label_of(selector, address)])
+            }
+            ir::Inst::Unary(UnaryOp::Neg, operand) => {
+                on_registers(Op::Neg, selector.result(value), selector.reg(operand))
+            }
+            ir::Inst::Unary(UnaryOp::Not, operand) => {
+                on_registers(Op::Not, selector.result(value), selector.reg(operand))
+            }
             ir::Inst::Binary(op, _, left, right) => {
                 let op = match op {
                     BinaryOp::Add => Op::Add,
@@ -237,4 +245,3 @@ impl Abi for Course {
         beyond_simple_c()
     }
 }
-

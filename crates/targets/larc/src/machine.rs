@@ -12,7 +12,7 @@ pub const WORDS: usize = 1 << 16;
 
 pub const R_LARC_WORD: RelocationType = RelocationType(1);
 pub const R_LARC_WIDE: RelocationType = RelocationType(2);
-/// In debug data, which counts in bytes.
+/// In debug data.
 const R_LARC_32: RelocationType = RelocationType(3);
 const R_LARC_DISTANCE32: RelocationType = RelocationType(4);
 

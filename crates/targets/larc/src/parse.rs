@@ -61,7 +61,9 @@ impl<'t> Tokens<'t> {
 
     fn register(&mut self) -> Outcome<Operand> {
         match self.any_register()? {
-            Reg(number @ 12..) => Err(format!("${number} is kept for the {}", if number < 14 { "assembler" } else { "operating system" })),
+            Reg(number @ 12..) => {
+                Err(format!("${number} is kept for the {}", if number < 14 { "assembler" } else { "operating system" }))
+            }
             reg => Ok(Operand::Reg(reg)),
         }
     }
@@ -90,7 +92,11 @@ impl<'t> Tokens<'t> {
         }
         let offset = if self.peek() == Some(b"(") { Operand::Number(0) } else { self.value(ANY_WORD, label)? };
         if !self.eat("(") {
-            return if let Operand::Label(_) = offset { Ok([offset, Operand::Reg(ZERO)]) } else { Err(self.expected("'('")) };
+            return if let Operand::Label(_) = offset {
+                Ok([offset, Operand::Reg(ZERO)])
+            } else {
+                Err(self.expected("'('"))
+            };
         }
         let base = self.register()?;
         if self.eat(")") { Ok([offset, base]) } else { Err(self.expected("')'")) }
@@ -101,7 +107,9 @@ impl<'t> Tokens<'t> {
 fn number(token: &[u8]) -> Option<i64> {
     let (digits, radix) = match token {
         [b'-', rest @ ..] if rest.first()?.is_ascii_digit() => return number(rest).map(|number| -number),
-        [b'\'', b'\\', letter, b'\''] => return Some(b"ntr0".iter().position(|it| it == letter).map_or(*letter, |at| b"\n\t\r\0"[at]).into()),
+        [b'\'', b'\\', letter, b'\''] => {
+            return Some(b"ntr0".iter().position(|it| it == letter).map_or(*letter, |at| b"\n\t\r\0"[at]).into());
+        }
         [b'\'', character, b'\''] => return Some((*character).into()),
         [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
         [b'0', b'b' | b'B', digits @ ..] => (digits, 2),

@@ -10,7 +10,7 @@ static FACTS: Facts = Facts {
     pointer_size: 2,
     unit: 2,
     big_endian: true,
-    system: System::Bare { last_byte: 2 * WORDS as u64 - 1 },
+    system: System::Bare { last_byte: 2 * WORDS as u64 - 1, zeroed: &[] },
     disassemble: crate::isa::disassemble,
 };
 
@@ -50,12 +50,17 @@ fn read_line(world: &mut World) -> Option<Vec<u8>> {
 fn read_integer(bus: &mut Bus, world: &mut World) -> Result<u16, Trap> {
     const WANTED: &str = "an integer from -32768 to 65535";
     loop {
-        let line = read_line(world).ok_or_else(|| bus.fail(Fault::Other(format!("the input ended before {WANTED}"))))?;
+        let line =
+            read_line(world).ok_or_else(|| bus.fail(Fault::Other(format!("the input ended before {WANTED}"))))?;
         let text = String::from_utf8_lossy(&line);
         match text.trim().trim_start_matches('\u{feff}').parse::<i32>() {
             Ok(number @ -0x8000..=0xffff) => return Ok(number as u16),
-            _ if world.is_terminal(Stream::Input) => _ = world.put(Stream::Errors, format!("Type {WANTED}: ").as_bytes(), bus)?,
-            _ => return Err(bus.fail(Fault::Other(format!("the input line '{}' is not {WANTED}", text.escape_debug())))),
+            _ if world.is_terminal(Stream::Input) => {
+                _ = world.put(Stream::Errors, format!("Type {WANTED}: ").as_bytes(), bus)?
+            }
+            _ => {
+                return Err(bus.fail(Fault::Other(format!("the input line '{}' is not {WANTED}", text.escape_debug()))));
+            }
         }
     }
 }
@@ -85,7 +90,8 @@ impl Cpu {
             [Operand::Reg(ZERO), Operand::Reg(RA)] => bus.returned(target.into(), stack_pointer),
             [Operand::Reg(ZERO), _] => {}
             _ => {
-                let [site, function, return_address] = [return_address.wrapping_sub(1), target, return_address].map(u64::from);
+                let [site, function, return_address] =
+                    [return_address.wrapping_sub(1), target, return_address].map(u64::from);
                 bus.called(Call { site, function, return_address, stack_pointer });
             }
         }

@@ -31,7 +31,14 @@ machines! {
 
 /// One for each machine. Where a text file could be in either format, Larc's is the stricter and so comes first.
 pub fn disassemblers() -> [asm::Disassembler; 6] {
-    [x86::DISASSEMBLERS[0], x86::DISASSEMBLERS[1], arm::DISASSEMBLER, sparc::DISASSEMBLER, larc::DISASSEMBLER, ulm::DISASSEMBLER]
+    [
+        x86::DISASSEMBLERS[0],
+        x86::DISASSEMBLERS[1],
+        arm::DISASSEMBLER,
+        sparc::DISASSEMBLER,
+        larc::DISASSEMBLER,
+        ulm::DISASSEMBLER,
+    ]
 }
 
 /// Work that is written once for all machines.
@@ -282,7 +289,7 @@ const LARC: Facts = Facts {
     triple: "larc-none",
     takes_simple_c: true,
     choices: &[("-masm=larcsim", Choice::SecondSyntax)],
-    layout: DataLayout { big_endian: true, int: Scalar::natural(2), pointer: Scalar::natural(2), ..DataLayout::ILP32 },
+    layout: DataLayout { big_endian: true, int: Scalar::natural(2), ..DataLayout::ILP32 },
     macros: &[("__larc__", "1")],
     simulator: larc::simulate::START,
     ..I386

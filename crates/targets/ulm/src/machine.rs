@@ -20,7 +20,8 @@ pub const R_ULM_SIGNED8: RelocationType = RelocationType(7);
 pub const R_ULM_UNSIGNED16: RelocationType = RelocationType(8);
 pub const R_ULM_SIGNED16: RelocationType = RelocationType(9);
 pub const R_ULM_REGISTER: RelocationType = RelocationType(10);
-pub const R_ULM_WORD: [RelocationType; 4] = [RelocationType(11), RelocationType(12), RelocationType(13), RelocationType(14)];
+pub const R_ULM_WORD: [RelocationType; 4] =
+    [RelocationType(11), RelocationType(12), RelocationType(13), RelocationType(14)];
 
 pub fn relocation_for(number: Number) -> RelocationType {
     match number {
@@ -88,7 +89,8 @@ fn start() -> Object<'static> {
     let opcode = |op: Op, mode| op.opcode(mode).expect("the table has this form");
     let loads = [Op::Ldzwq, Op::Shldwq, Op::Shldwq, Op::Shldwq].map(|op| [opcode(op, Mode::Number), 0, 0, 1]);
     let text = &mut object.sections[0];
-    text.contents = Contents::new([loads.as_flattened(), &[opcode(Op::JumpAndLink, Mode::Registers), 1, 2, 0]].concat());
+    text.contents =
+        Contents::new([loads.as_flattened(), &[opcode(Op::JumpAndLink, Mode::Registers), 1, 2, 0]].concat());
     text.align = 4;
     let words = (1..).step_by(4).zip(R_ULM_WORD.into_iter().rev());
     text.relocations.to_mut().extend(words.map(|(offset, kind)| Relocation { offset, kind, symbol, addend: 0 }));

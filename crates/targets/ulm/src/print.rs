@@ -21,7 +21,8 @@ pub fn instruction(inst: &Inst, name: Namer, out: &mut String) {
 
 pub fn explain(mnemonic: &str, operands: &[&str]) -> Option<Explanation> {
     let ends_in_address = operands.last().is_some_and(|last| last.ends_with(')'));
-    let has_count = |op: &Op| Mode::ALL.iter().any(|&mode| op.opcode(mode).is_some() && op.slots(mode).len() == operands.len());
+    let has_count =
+        |op: &Op| Mode::ALL.iter().any(|&mode| op.opcode(mode).is_some() && op.slots(mode).len() == operands.len());
     let op = Op::named(mnemonic.as_bytes()).filter(has_count).find(|op| !(op.is_load() && ends_in_address))?;
     Some(Explanation::of_row(op.row().explanation, operands.iter().map(|operand| operand.trim_start_matches('$'))))
 }

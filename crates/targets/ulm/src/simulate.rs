@@ -9,12 +9,14 @@ static FACTS: Facts = Facts {
     pointer_size: 8,
     unit: 1,
     big_endian: true,
-    system: System::Bare { last_byte: u64::MAX },
+    system: System::Bare { last_byte: u64::MAX, zeroed: &[HEAP] },
     disassemble: crate::isa::disassemble,
 };
 
 pub const START: sim::Start = |image, options, console| sim::Process::new::<Cpu>(image, options, console);
 
+/// Where the C library's system layer has its heap.
+const HEAP: std::ops::Range<u64> = 1 << 32..1 << 36;
 const FLAGS: [(u8, &str); 4] = [(0, "ZF"), (1, "CF"), (2, "SF"), (3, "OF")];
 const FIRMWARE_READ: u64 = 0;
 const FIRMWARE_WRITE: u64 = 1;
@@ -113,7 +115,12 @@ impl Cpu {
             [RET, ZERO] => bus.returned(target, stack_pointer),
             // The linker's start links to `%2`, and never comes back.
             [_, ZERO | SP] => {}
-            _ => bus.called(Call { site: return_address.wrapping_sub(4), function: target, return_address, stack_pointer }),
+            _ => bus.called(Call {
+                site: return_address.wrapping_sub(4),
+                function: target,
+                return_address,
+                stack_pointer,
+            }),
         }
         Ok(())
     }
@@ -143,7 +150,11 @@ impl Cpu {
             }
             _ => {
                 let (dividend, divisor) = (b as i64, a as i64);
-                self.set_all(inst.c, &[dividend.wrapping_div(divisor) as u64, dividend.wrapping_rem(divisor) as u64], bus)
+                self.set_all(
+                    inst.c,
+                    &[dividend.wrapping_div(divisor) as u64, dividend.wrapping_rem(divisor) as u64],
+                    bus,
+                )
             }
         }
     }
@@ -187,7 +198,15 @@ impl Execute for Cpu {
     type Decoded = Decoded;
 
     fn new(entry: u64, _: u64) -> Cpu {
-        Cpu { registers: [0; 256], next: entry, zero_source: 1, sign_source: 0, carry: false, overflow: false, request: None }
+        Cpu {
+            registers: [0; 256],
+            next: entry,
+            zero_source: 1,
+            sign_source: 0,
+            carry: false,
+            overflow: false,
+            request: None,
+        }
     }
 
     fn decode(bytes: &[u8], _: u64) -> Result<(Decoded, usize), Fault> {

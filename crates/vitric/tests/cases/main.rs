@@ -21,9 +21,11 @@ use regex_lite::Regex;
 use support::{Target, VITRIC, command, outcome, repository, targets, tokens};
 
 /// What a case may need, and the targets that have it with the built-in library. The system's has them all.
-const CAPABILITIES: [(&str, &[&str]); 5] = [
+const CAPABILITIES: [(&str, &[&str]); 7] = [
+    ("a kernel", &["x86_64", "i386", "arm", "sparc"]),
     ("processes", &["x86_64", "i386", "arm", "sparc"]),
-    ("128-bit integers", &["x86_64"]),
+    ("128-bit integers", &["x86_64", "ulm"]),
+    ("128-bit floating point", &["x86_64"]),
     ("x86-64 assembly", &["x86_64"]),
     ("threads", &[]),
     ("complex functions", &[]),
@@ -62,15 +64,21 @@ fn run_trials(target: Option<Target>) -> (Vec<Trial>, String) {
         }
         count += 1;
         trials.extend(["-O0", "-O1", "-O2"].map(|level| trial(case.clone(), level, Case::runs)));
-        trials.push(trial(case, "-S", Case::runs_by_way_of_gnu_as));
+        trials.push(trial(case, "-S", Case::runs_by_way_of_assembly));
     }
     let mut summary = format!("{}: {count} cases", target.map_or("system library", |target| target.name));
     left_out.iter().for_each(|(capability, count)| summary += &format!("; {count} left out for {capability}"));
     (trials, summary)
 }
 
+/// Nobody else's tools run here, so ours assemble and run its programs too.
+fn ulm() -> Target {
+    Target { name: "ulm", runner: VITRIC, judge: vec![VITRIC, "--target=ulm"] }
+}
+
 fn main() -> ExitCode {
-    let (trials, summaries): (Vec<_>, Vec<_>) = [None].into_iter().chain(targets().map(Some)).map(run_trials).unzip();
+    let (trials, summaries): (Vec<_>, Vec<_>) =
+        [None].into_iter().chain(targets().chain([ulm()]).map(Some)).map(run_trials).unzip();
     eprintln!("{}", summaries.join("\n"));
     let mut trials: Vec<_> = trials.into_iter().flatten().collect();
     let mut add = |pattern, variant, check: fn(&Case, &str)| {
@@ -120,7 +128,9 @@ impl Case {
 
     fn assert_prints_expected(&self, program: &Path) {
         let runner = self.target.as_ref().map_or("env", |target| target.runner);
-        let printed = outcome(command(runner, program.parent().unwrap()).arg(program)).success();
+        let printed =
+            outcome(command(runner, program.parent().unwrap()).args((runner == VITRIC).then_some("run")).arg(program))
+                .success();
         assert_eq!(printed, self.expected_output());
     }
 
@@ -149,7 +159,7 @@ impl Case {
         }
     }
 
-    fn runs_by_way_of_gnu_as(&self, _: &str) {
+    fn runs_by_way_of_assembly(&self, _: &str) {
         let scratch = tempfile::tempdir().unwrap();
         let (folder, options) = (scratch.path(), self.target_options());
         outcome(self.compile(VITRIC, &options).args(["-S", "-o"]).arg(folder.join("program.s"))).success();

@@ -1,5 +1,6 @@
 //! The `vitric` command, used as people and build systems use it.
 
+mod aliases;
 mod assembly;
 mod building;
 mod classes;
@@ -8,6 +9,7 @@ mod debugger;
 mod hardening;
 mod lab;
 mod language;
+mod larc;
 mod library;
 mod linking;
 mod messages;
@@ -20,6 +22,7 @@ mod signatures;
 mod simulator;
 #[path = "../support/mod.rs"]
 mod support;
+mod ulm;
 
 use std::fs;
 use std::path::PathBuf;
@@ -28,7 +31,7 @@ use support::{Outcome, VITRIC, command, outcome};
 
 const HELLO: &str = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n";
 
-/// A temporary folder in which shell commands run, with `vitric` on the path.
+/// A temporary folder in which shell commands run, with `vitric` and its own `bin` on the path.
 struct Project(tempfile::TempDir);
 
 impl Project {
@@ -50,7 +53,12 @@ impl Project {
     }
 
     fn try_run(&self, script: &str) -> Outcome {
-        let path = format!("{}:{}", VITRIC.strip_suffix("/vitric").unwrap(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}:{}",
+            self.path("bin").display(),
+            VITRIC.strip_suffix("/vitric").unwrap(),
+            std::env::var("PATH").unwrap()
+        );
         outcome(command("sh", self.0.path()).args(["-ec", script]).env("PATH", path))
     }
 

@@ -26,7 +26,9 @@ pub fn recognises(bytes: &[u8]) -> bool {
     };
     let mut texts = lines(bytes).map(|line| line.text.trim_ascii_start());
     let first = texts.find(|text| is_header(text) || !text.is_empty() && !text.starts_with(b"#"));
-    first.is_some_and(|text| is_header(text) || text.len() >= 2 && (text.starts_with(b"0x") || text[..2].iter().all(u8::is_ascii_hexdigit)))
+    first.is_some_and(|text| {
+        is_header(text) || text.len() >= 2 && (text.starts_with(b"0x") || text[..2].iter().all(u8::is_ascii_hexdigit))
+    })
 }
 
 /// The letter of a symbol's line, if it has a usual one.

@@ -76,12 +76,18 @@ impl<'t> Words<'t> {
 
     fn number(&mut self, what: &str, most: u64) -> Outcome<u64> {
         let word = self.next(what)?;
-        number(word).filter(|&number| number <= most).ok_or_else(|| self.line.fault(word, format!("expected {what} of at most {most}")))
+        number(word)
+            .filter(|&number| number <= most)
+            .ok_or_else(|| self.line.fault(word, format!("expected {what} of at most {most}")))
     }
 
     fn alignment(&mut self) -> Outcome<u64> {
         let (rest, align) = (self.rest.trim_ascii_start(), self.number("an alignment", 1 << 24)?.max(1));
-        if align.is_power_of_two() { Ok(align) } else { Err(self.line.fault(rest, "an alignment must be a power of two")) }
+        if align.is_power_of_two() {
+            Ok(align)
+        } else {
+            Err(self.line.fault(rest, "an alignment must be a power of two"))
+        }
     }
 }
 
@@ -93,10 +99,16 @@ fn number(word: &[u8]) -> Option<u64> {
 impl<'t> Reader<'t> {
     fn read(text: &'t [u8], is_program: bool) -> Outcome<Self> {
         let (object, globals, origins) = (empty_program(&ULM), FxHashMap::default(), FxHashMap::default());
-        let (is_linked, part, sizes, starts) = (false, Part::Contents, vec![0; 3], [is_program.then_some(0), None, None]);
+        let (is_linked, part, sizes, starts) =
+            (false, Part::Contents, vec![0; 3], [is_program.then_some(0), None, None]);
         let mut reader = Reader { object, is_program, is_linked, part, section: 0, sizes, starts, globals, origins };
         lines(text).try_for_each(|line| reader.line(line))?;
-        reader.object.sections.iter_mut().zip(&reader.sizes).for_each(|(section, &size)| section.contents.grow_to(size));
+        reader
+            .object
+            .sections
+            .iter_mut()
+            .zip(&reader.sizes)
+            .for_each(|(section, &size)| section.contents.grow_to(size));
         Ok(reader)
     }
 
@@ -127,7 +139,8 @@ impl<'t> Reader<'t> {
                 }
                 (self.section, self.object.sections[segment].align) = (segment, words.alignment()?);
                 if self.is_program {
-                    self.starts[segment] = Some(self.end_before(segment).next_multiple_of(self.object.sections[segment].align));
+                    self.starts[segment] =
+                        Some(self.end_before(segment).next_multiple_of(self.object.sections[segment].align));
                 }
                 if segment == ZEROS {
                     self.sizes[segment] = words.number("a size", LARGEST)?;
@@ -190,7 +203,9 @@ impl<'t> Reader<'t> {
         let place = match letter.to_ascii_uppercase()[..] {
             [b'U'] => Place::Undefined,
             [b'A'] => Place::Absolute,
-            [upper] if let Some(segment) = SEGMENTS.iter().position(|it| it.2 == upper) => Place::Section(segment as u32),
+            [upper] if let Some(segment) = SEGMENTS.iter().position(|it| it.2 == upper) => {
+                Place::Section(segment as u32)
+            }
             _ => return Err(words.line.fault(letter, "expected one of the letters T, D, B, A and U, in either case")),
         };
         let (name, mut value) = (words.next("a name")?, words.number("a value", u64::MAX)?);
@@ -208,7 +223,8 @@ impl<'t> Reader<'t> {
     /// What else there is to say of the symbol on the line before.
     fn details(&mut self, words: &mut Words) -> Outcome {
         while let Ok(word) = words.next("") {
-            let (key, value) = word.split_at(word.iter().position(|&byte| byte == b'=').map_or(word.len(), |at| at + 1));
+            let (key, value) =
+                word.split_at(word.iter().position(|&byte| byte == b'=').map_or(word.len(), |at| at + 1));
             let (section, last) = (self.find_section(value), self.object.symbols.last_mut());
             match (key, last, number(value), section) {
                 (b"weak", Some(symbol), ..) => symbol.binding = Binding::Weak,
@@ -244,8 +260,14 @@ impl<'t> Reader<'t> {
         let opcode = self.object.sections[section].contents.around(item).map(|(run, at)| run[at]);
         let (kind, skipped) = relocation(kind, offset, width, opcode)
             .ok_or_else(|| line.fault(field, "no instruction or datum here has a field of this kind"))?;
-        let (symbol, addend) = self.target(target).ok_or_else(|| line.fault(target, "expected a name or a segment, and an offset"))?;
-        self.object.sections[section].relocations.to_mut().push(Relocation { offset: item + skipped, kind, symbol, addend });
+        let (symbol, addend) =
+            self.target(target).ok_or_else(|| line.fault(target, "expected a name or a segment, and an offset"))?;
+        self.object.sections[section].relocations.to_mut().push(Relocation {
+            offset: item + skipped,
+            kind,
+            symbol,
+            addend,
+        });
         Ok(())
     }
 

@@ -38,7 +38,8 @@ impl<'a> Writer<'a> {
         let find = |name: &str| object.sections.iter().position(|section| *section.name == *name.as_bytes());
         let (segments, mut end) = (bare::SEGMENTS.map(|name| find(name).map(|index| index as u32)), 0_u64);
         let starts = segments.map(|segment| {
-            let (align, size) = segment.map(|it| &object.sections[it as usize]).map_or((1, 0), |it| (it.align, it.size()));
+            let (align, size) =
+                segment.map(|it| &object.sections[it as usize]).map_or((1, 0), |it| (it.align, it.size()));
             let start = end.next_multiple_of(align.max(1));
             end = start + size;
             start
@@ -70,14 +71,16 @@ impl<'a> Writer<'a> {
             _ = writeln!(self.out, "{FIRST_LINE}");
         }
         let (segments, further) = (self.segments, self.further_sections());
-        for (segment, index) in segments.into_iter().enumerate().filter_map(|(segment, index)| Some((segment, index?))) {
+        for (segment, index) in segments.into_iter().enumerate().filter_map(|(segment, index)| Some((segment, index?)))
+        {
             self.segment(segment, index);
         }
         further.iter().try_for_each(|&index| self.further_section(index))?;
         self.symbols()?;
         let relocated = segments.into_iter().flatten().chain(further);
         let relocations = relocated.flat_map(|index| self.section(index).relocations.iter().map(move |it| (index, it)));
-        let fixups: Vec<_> = relocations.filter_map(|(index, it)| self.fixup_line(index, it).transpose()).collect::<Result<_, _>>()?;
+        let fixups: Vec<_> =
+            relocations.filter_map(|(index, it)| self.fixup_line(index, it).transpose()).collect::<Result<_, _>>()?;
         if !fixups.is_empty() {
             _ = writeln!(self.out, "#FIXUPS\n{}", fixups.join("\n"));
         }
@@ -86,7 +89,8 @@ impl<'a> Writer<'a> {
 
     fn segment(&mut self, segment: usize, index: u32) {
         let (section, header, start) = (self.section(index), SEGMENTS[segment].0, self.starts[segment]);
-        let is_named = || self.object.symbols.iter().any(|it| it.place == Place::Section(index) && it.kind != elf::STT_SECTION);
+        let is_named =
+            || self.object.symbols.iter().any(|it| it.place == Place::Section(index) && it.kind != elf::STT_SECTION);
         if segment > 0 && section.size() == 0 && !is_named() {
             return;
         } else if section.kind == elf::SHT_NOBITS {
@@ -101,7 +105,10 @@ impl<'a> Writer<'a> {
                 _ = writeln!(self.out, "{note}");
             }
             let step = if segment == 0 { 4 } else { DATA_IN_LINE };
-            let end = (offset + 1).next_multiple_of(step).min(notes.peek().map_or(usize::MAX, |note| note.0)).min(bytes.len());
+            let end = (offset + 1)
+                .next_multiple_of(step)
+                .min(notes.peek().map_or(usize::MAX, |note| note.0))
+                .min(bytes.len());
             self.bytes(start + offset as u64, &bytes[offset..end]);
             if let Some(inst) = bytes[offset..end].try_into().ok().filter(|_| segment == 0).and_then(crate::decode) {
                 self.out.push_str(" # ");
@@ -141,7 +148,11 @@ impl<'a> Writer<'a> {
         for Relocation { offset, kind, symbol, addend } in self.section(section).relocations.iter() {
             let Fixup { field, base, .. } = ULM.fixup(kind).expect("the target knows its own relocations");
             if let Some(address) = self.address(&self.object.symbols[symbol as usize]) {
-                let value = address.wrapping_add_signed(addend).wrapping_sub(if *base == Base::Place { start + offset } else { 0 });
+                let value = address.wrapping_add_signed(addend).wrapping_sub(if *base == Base::Place {
+                    start + offset
+                } else {
+                    0
+                });
                 // A value that does not fit is reported by the link, or by the loader.
                 _ = field.patch(&mut bytes[offset as usize..], value as i64, true);
             }
@@ -150,8 +161,15 @@ impl<'a> Writer<'a> {
     }
 
     fn further_section(&mut self, index: u32) -> Result<(), Malformed> {
-        let (section @ Section { kind, flags, align, entry_size, .. }, name) = (self.section(index), word(&self.section(index).name)?);
-        _ = writeln!(self.out, "{EXTENSION}#SECTION {name} {} {} {align} {entry_size} {}", kind.0, flags.0, section.size());
+        let (section @ Section { kind, flags, align, entry_size, .. }, name) =
+            (self.section(index), word(&self.section(index).name)?);
+        _ = writeln!(
+            self.out,
+            "{EXTENSION}#SECTION {name} {} {} {align} {entry_size} {}",
+            kind.0,
+            flags.0,
+            section.size()
+        );
         for (start, run) in section.contents.runs() {
             for (offset, bytes) in (start..).step_by(EXTENSION_IN_LINE).zip(run.chunks(EXTENSION_IN_LINE)) {
                 self.out.push_str(EXTENSION);
@@ -165,7 +183,8 @@ impl<'a> Writer<'a> {
     fn symbols(&mut self) -> Result<(), Malformed> {
         let object = self.object;
         let is_listed = |symbol: &&Symbol| {
-            let is_dropped = self.is_program && symbol.binding == Binding::Local && object.name(symbol).starts_with(b".");
+            let is_dropped =
+                self.is_program && symbol.binding == Binding::Local && object.name(symbol).starts_with(b".");
             symbol.binding != Binding::Temporary && symbol.kind != elf::STT_FILE && !is_dropped
         };
         let mut symbols: Vec<_> = object.symbols.iter().filter(is_listed).collect();
@@ -196,7 +215,11 @@ impl<'a> Writer<'a> {
         _ = writeln!(self.out, "{lead}{letter} {:20} 0x{value:016X}", word(self.object.name(symbol))?);
         details.extend((symbol.binding == Binding::Weak).then(|| "weak".into()));
         if symbol.size > 0 && (self.has_debug_data || symbol.place == Place::Common) {
-            details.push(format!("{}={}", if symbol.kind == elf::STT_FUNC { "function" } else { "object" }, symbol.size));
+            details.push(format!(
+                "{}={}",
+                if symbol.kind == elf::STT_FUNC { "function" } else { "object" },
+                symbol.size
+            ));
         }
         if !details.is_empty() {
             _ = writeln!(self.out, "{EXTENSION}#DETAILS {}", details.join(" "));
@@ -210,10 +233,18 @@ impl<'a> Writer<'a> {
     }
 
     /// `None` for a jump within one segment.
-    fn fixup_line(&self, section: u32, Relocation { offset, kind, symbol, addend }: Relocation) -> Result<Option<String>, Malformed> {
+    fn fixup_line(
+        &self,
+        section: u32,
+        Relocation { offset, kind, symbol, addend }: Relocation,
+    ) -> Result<Option<String>, Malformed> {
         let symbol = &self.object.symbols[symbol as usize];
         let is_segment = self.segment_of(section).is_some();
-        if kind == R_ULM_JUMP && is_segment && symbol.place == Place::Section(section) && symbol.binding != Binding::Weak {
+        if kind == R_ULM_JUMP
+            && is_segment
+            && symbol.place == Place::Section(section)
+            && symbol.binding != Binding::Weak
+        {
             return Ok(None);
         }
         let target = match symbol.place {
@@ -228,16 +259,22 @@ impl<'a> Writer<'a> {
             R_ULM_16 | R_ULM_32 | R_ULM_64 => (offset, bits, "absolute".into()),
             R_ULM_DISTANCE32 => (offset, bits, "distance".into()),
             R_ULM_JUMP => (offset, 24, "relative".into()),
-            _ => (offset & !3, bits, R_ULM_WORD.iter().position(|&it| it == kind).map_or("absolute".into(), |word| format!("w{word}"))),
+            _ => (
+                offset & !3,
+                bits,
+                R_ULM_WORD.iter().position(|&it| it == kind).map_or("absolute".into(), |word| format!("w{word}")),
+            ),
         };
-        let (lead, skipped) = (if is_segment { "" } else { EXTENSION }, if kind == R_ULM_JUMP { 8 } else { 8 * (offset - item) });
+        let (lead, skipped) =
+            (if is_segment { "" } else { EXTENSION }, if kind == R_ULM_JUMP { 8 } else { 8 * (offset - item) });
         Ok(Some(format!("{lead}{} 0x{item:016X} {skipped:2} {width:2} {name} {target}", self.place_name(section)?)))
     }
 }
 
 /// A name as one word of a line.
 fn word(name: &[u8]) -> Result<&str, Malformed> {
-    let is_word = |name: &&str| !name.is_empty() && !name.contains(|it: char| it.is_ascii_whitespace() || "+-[(".contains(it));
+    let is_word =
+        |name: &&str| !name.is_empty() && !name.contains(|it: char| it.is_ascii_whitespace() || "+-[(".contains(it));
     let refusal = || Malformed(format!("the ULM's file format cannot hold the name '{}'", name.escape_ascii()));
     str::from_utf8(name).ok().filter(is_word).ok_or_else(refusal)
 }

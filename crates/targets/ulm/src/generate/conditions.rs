@@ -36,7 +36,8 @@ pub fn materialise(selector: &mut Selector, value: Value) {
 }
 
 pub fn select(selector: &mut Selector, value: Value, condition: Value, yes: Value, no: Value) {
-    let swaps = selector.function.as_int(no).is_some() || !selector.function[yes].is_floating() && selector.dies_here(yes);
+    let swaps =
+        selector.function.as_int(no).is_some() || !selector.function[yes].is_floating() && selector.dies_here(yes);
     let ((kept, moved), to) = (if swaps { (yes, no) } else { (no, yes) }, selector.result(value));
     let inst = match selector.function.as_int(moved) {
         Some(number) => assign(to, Immediate::number(number)),
@@ -81,10 +82,12 @@ fn comparison(selector: &mut Selector, value: Value) -> Test {
         (Predicate::Eq, Some(0)) => return negated(non_zero(selector, left)),
         _ => {}
     }
-    let signed_instead = [left, right].map(|operand| with_sign_for_zeros(selector, operand).filter(|_| !predicate.is_signed()));
+    let signed_instead =
+        [left, right].map(|operand| with_sign_for_zeros(selector, operand).filter(|_| !predicate.is_signed()));
     let (left, right) = if let [Some(left), Some(right)] = signed_instead { (left, right) } else { (left, right) };
     let number = selector.function.as_int(right).and_then(|number| u8::try_from(number).ok());
-    let (left, right) = (register(selector, left), if number.is_some() { Reg::NONE } else { register(selector, right) });
+    let (left, right) =
+        (register(selector, left), if number.is_some() { Reg::NONE } else { register(selector, right) });
     Test { op: Op::Sub, left, right, number: number.unwrap_or(0), jump: jump_for(predicate) }
 }
 

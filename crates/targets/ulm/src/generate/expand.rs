@@ -26,7 +26,11 @@ pub fn comparison(Test { op, left, right, number, .. }: Test) -> Inst {
 
 pub fn run(inst: Inst, emit: Emit) {
     let (Immediate { anchor, number, .. }, plain) = (inst.immediate, Inst { extra: Extra::None, ..inst });
-    let address = inst.op.slots(inst.mode).iter().find_map(|slot| if let Slot::Address(field) = *slot { Some(field) } else { None });
+    let address = inst
+        .op
+        .slots(inst.mode)
+        .iter()
+        .find_map(|slot| if let Slot::Address(field) = *slot { Some(field) } else { None });
     match (inst.extra, inst.op, address) {
         (Extra::If(test), ..) => {
             let mut body = Vec::new();
@@ -42,7 +46,9 @@ pub fn run(inst: Inst, emit: Emit) {
         (Extra::Copies, ..) => copy_items(inst, emit),
         _ if inst.mode != Mode::Number || anchor.is_some() => emit(inst),
         (_, Op::Ldzwq, _) => set(inst.fields[Z], number, emit),
-        (_, Op::Add, _) if (-255..0).contains(&number) => emit(Inst::with_number(Op::Sub, -number, inst.fields[Y], inst.fields[Z])),
+        (_, Op::Add, _) if (-255..0).contains(&number) => {
+            emit(Inst::with_number(Op::Sub, -number, inst.fields[Y], inst.fields[Z]))
+        }
         (_, Op::Add, _) if u8::try_from(number).is_err() => {
             set(SCRATCH[1], number, emit);
             emit(Inst::new(Op::Add, [SCRATCH[1], inst.fields[Y], inst.fields[Z]]));

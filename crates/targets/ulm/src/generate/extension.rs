@@ -58,7 +58,8 @@ fn has_sign(selector: &Selector, value: Value, visited: &mut Vec<Value>) -> bool
     }
     visited.push(value);
     let mut all = |values: &[Value]| values.iter().all(|&value| has_sign(selector, value, visited));
-    let is_widened = |wide: Value| matches!(function[wide], Inst::Unary(UnaryOp::SignExtend, narrow) if function.ty(narrow) <= ty);
+    let is_widened =
+        |wide: Value| matches!(function[wide], Inst::Unary(UnaryOp::SignExtend, narrow) if function.ty(narrow) <= ty);
     match function[value] {
         Inst::Const(_) | Inst::Unary(UnaryOp::SignExtend, _) => true,
         Inst::Unary(UnaryOp::Not, operand) => all(&[operand]),

@@ -22,7 +22,9 @@ pub fn register(selector: &mut Selector, value: Value) -> Reg {
 fn compute(selector: &mut Selector, op: Op, left: Reg, right: Value, to: Reg) {
     let range = if op == Op::SignedMul { -128..128 } else { 0..256 };
     let inst = match selector.function.as_int(right) {
-        Some(number) if range.contains(&number) && op.opcode(Mode::Number).is_some() => Inst::with_number(op, number, left, to),
+        Some(number) if range.contains(&number) && op.opcode(Mode::Number).is_some() => {
+            Inst::with_number(op, number, left, to)
+        }
         _ => Inst::new(op, [register(selector, right), left, to]),
     };
     selector.emit(inst);
@@ -69,7 +71,8 @@ fn exclusive_or(selector: &mut Selector, left: Value, right: Value, to: Reg) {
 }
 
 fn divide(selector: &mut Selector, op: BinaryOp, dividend: Value, divisor: Value, to: Reg) {
-    let is_signed = matches!(op, SignedDiv | SignedRem) || [dividend, divisor].iter().all(|&it| is_not_negative(selector, it));
+    let is_signed =
+        matches!(op, SignedDiv | SignedRem) || [dividend, divisor].iter().all(|&it| is_not_negative(selector, it));
     let dividend = register(selector, dividend);
     if is_signed {
         compute(selector, Op::SignedDiv, dividend, divisor, RESULTS[0]);
@@ -107,7 +110,8 @@ fn multiply_high(selector: &mut Selector, is_signed: bool, left: Value, right: V
 fn extend(selector: &mut Selector, to: Reg, narrow: Value, is_signed: bool) {
     let (ty, function) = (selector.function.ty(narrow), selector.function);
     if let Some(number) = function.as_int(narrow) {
-        return selector.emit(assign(to, Immediate::number(if is_signed { number } else { ty.unsigned(number) as i64 })));
+        return selector
+            .emit(assign(to, Immediate::number(if is_signed { number } else { ty.unsigned(number) as i64 })));
     } else if memory::load_extended(selector, to, narrow, is_signed) {
         return;
     }

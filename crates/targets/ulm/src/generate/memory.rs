@@ -106,7 +106,8 @@ pub fn jump_through_table(selector: &mut Selector, index: Value) {
 /// Copies an aggregate to or from a call's block. Only a variable is known to be aligned: a pointer may lead into a
 /// packed structure.
 pub fn copy_with_stack(selector: &mut Selector, address: Value, offset: i32, size: u32, is_argument: bool) {
-    let align = if let ir::Inst::Slot(slot) = selector.function[address] { selector.function.slots[slot].align } else { 1 };
+    let align =
+        if let ir::Inst::Slot(slot) = selector.function[address] { selector.function.slots[slot].align } else { 1 };
     let shift = (align | size | 8).trailing_zeros();
     let (aggregate, in_block) = (selector.reg(address), selector.temporary(Ty::I64));
     selector.emit(Inst::with_number(Op::Add, offset.into(), SP, in_block));

@@ -57,7 +57,8 @@ fn copy(to: Reg, from: Reg) -> Inst {
 fn assign_address(selector: &mut Selector, to: Reg, anchor: Anchor, offset: i64) {
     let extra = if selector.options.small_model { Extra::None } else { Extra::Far };
     // An offset that leads outside the program may give an address that `ldzwq` cannot load.
-    let folded = if (0..if selector.options.small_model { 1 << 8 } else { 1 << 16 }).contains(&offset) { offset } else { 0 };
+    let folded =
+        if (0..if selector.options.small_model { 1 << 8 } else { 1 << 16 }).contains(&offset) { offset } else { 0 };
     selector.emit(Inst { extra, ..assign(to, Immediate::at(anchor, folded)) });
     if folded != offset {
         selector.emit(Inst::with_number(Op::Add, offset, to, to));

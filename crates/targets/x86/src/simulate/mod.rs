@@ -333,7 +333,7 @@ impl<const BITS: u32> Processor for InMode<BITS> {
         Ok(())
     }
 
-    fn argument(&self, index: usize, bus: &mut Bus) -> Result<u64, Trap> {
+    fn argument(&self, index: usize, _: bool, bus: &mut Bus) -> Result<u64, Trap> {
         if BITS == 64 { Ok(self.0.r[[DI, SI, DX][index]]) } else { load(self.0.r[SP] + 4 + 4 * index as u64, 4, bus) }
     }
 
