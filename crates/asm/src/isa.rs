@@ -45,9 +45,8 @@ pub trait Isa: Copy + Send + Sync {
         Ok(false)
     }
 
-    /// Reads a whole file, if this syntax has no statements to speak of: the bytes from address 0, or the faults with
-    /// their offsets.
-    fn read_memory_image(&self, _text: &[u8]) -> Option<Result<Vec<u8>, Vec<(usize, String)>>> {
+    /// Reads a whole file, if this syntax has no statements to speak of.
+    fn read_memory_image(&self, _text: &[u8]) -> Option<MemoryImage> {
         None
     }
 
@@ -75,6 +74,9 @@ pub trait Isa: Copy + Send + Sync {
         format!(".{}byte\t{name}", self.facts().machine.word_size)
     }
 }
+
+/// The bytes from address 0, or the faults with their offsets in the file.
+pub type MemoryImage = Result<Vec<u8>, Vec<(usize, String)>>;
 
 /// Reads one machine's code back as text.
 #[derive(Clone, Copy)]

@@ -25,7 +25,7 @@ mod unit;
 pub use batch::{Batch, Encoder};
 pub use code::Code;
 pub use debug::Debugging;
-pub use isa::{AddressNamer, Branch, BranchForm, Dialect, Disassembler, Facts, FrameFacts, Isa};
+pub use isa::{AddressNamer, Branch, BranchForm, Dialect, Disassembler, Facts, FrameFacts, Isa, MemoryImage};
 pub use listing::{Anchor, AnchorKind, Cfi, Constant, Item, JumpTable, Label, Listing, Piece, Reg, Role};
 pub use names::{NameIndex, register_number};
 pub use placement::Options;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use base::Severity;
 use toolchain::{
-    Argument, Cores, Kind, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running, text_files,
+    Argument, Cores, Kind, Output, Product, Report, Source, Stage, Target, Timings, Translation, host, running,
+    text_files,
 };
 
 use crate::invocation::{Goal, Input, Invocation, SavedStages};

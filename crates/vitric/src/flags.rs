@@ -31,7 +31,10 @@ const REFUSED: [(&str, &str); 8] = [
     ("--coverage -fprofile-* -ftest-coverage", "valgrind --tool=callgrind shows what ran"),
     ("-p -pg", "profile with perf or valgrind --tool=callgrind instead"),
     ("-fopenmp*", "use POSIX threads, or leave it out to run on one thread"),
-    ("-mx32 -m16 -mthumb -mv8plus -msoft-float -mfloat-abi=soft*", "--target takes x86_64, i386, arm, sparc, ulm or larc"),
+    (
+        "-mx32 -m16 -mthumb -mv8plus -msoft-float -mfloat-abi=soft*",
+        "--target takes x86_64, i386, arm, sparc, ulm or larc",
+    ),
     ("-CC", "-C keeps the comments outside macros"),
     ("-fstack-protector-explicit", "-fstack-protector-strong guards the functions at risk"),
     ("-ftrapv", "__builtin_add_overflow and its kin detect overflow"),

@@ -5,7 +5,7 @@ use link::elf;
 
 use super::parser::Statements;
 use super::{Assembler, Outcome, Parser, Value};
-use crate::{Anchor, Dialect, Isa};
+use crate::{Anchor, Dialect, Isa, MemoryImage};
 
 /// The directives that may stand in the first column, where any other name is a label.
 const DIRECTIVES: &str = ".text .data .bss .globl .global .equ .set .byte .word .long .quad .string .space .align \
@@ -52,7 +52,7 @@ impl<T: Isa> Assembler<'_, T> {
         Ok(())
     }
 
-    pub(super) fn memory_image(&mut self, image: Result<Vec<u8>, Vec<(usize, String)>>, start: Span) {
+    pub(super) fn memory_image(&mut self, image: MemoryImage, start: Span) {
         match image {
             Ok(bytes) => self.output.code().push(&bytes),
             Err(faults) => {

@@ -1,7 +1,7 @@
 //! Larc as the assembler sees it.
 
 use asm::explain::Explanation;
-use asm::{AddressNamer, Anchor, Cfi, Code, Dialect, Disassembler, Facts, FrameFacts, Isa, Parser};
+use asm::{AddressNamer, Anchor, Cfi, Code, Dialect, Disassembler, Facts, FrameFacts, Isa, MemoryImage, Parser};
 use link::elf::RelocationType;
 
 use crate::inst::{Inst, Operand, RA, SP};
@@ -81,7 +81,7 @@ impl Isa for Larc {
         parse::data_directive(name, parser, code)
     }
 
-    fn read_memory_image(&self, text: &[u8]) -> Option<Result<Vec<u8>, Vec<(usize, String)>>> {
+    fn read_memory_image(&self, text: &[u8]) -> Option<MemoryImage> {
         self.reads_larcsim.then(|| larcsim::read(text))
     }
 

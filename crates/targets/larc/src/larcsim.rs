@@ -16,8 +16,7 @@ struct Memory {
     next: usize,
 }
 
-/// The memory's bytes, or the faults with their offsets.
-pub fn read(text: &[u8]) -> Result<Vec<u8>, Vec<(usize, String)>> {
+pub fn read(text: &[u8]) -> asm::MemoryImage {
     let mut memory = Memory::default();
     let fault = |line: Line| {
         let offset = line.text.trim_ascii_start().as_ptr().addr() - text.as_ptr().addr();

@@ -47,7 +47,7 @@ fn executables_and_archives_have_names_for_their_calls() {
 fn what_it_cannot_read_is_refused() {
     let project = Project::new(&[("a.c", SOURCE)]);
     project.run("vitric -c a.c; head -c 100 a.o > short.o; sparc64-linux-gnu-gcc -c a.c -o v9.o");
-    project.refuses("vitric objdump -d a.c", "a.c: this is not an ELF");
+    project.refuses("vitric objdump -d a.c", "a.c: this is not an object");
     project.refuses("vitric objdump -d short.o", "short.o: the file is damaged");
     project.refuses("vitric objdump -d v9.o", "a machine that is not supported");
     project.refuses("vitric objdump -d absent.o", "absent.o: ");
