@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Facts;
 use crate::frame::Frames;
-use crate::placement::{Home, Placement, constant_bytes};
+use crate::placement::{Home, Placement, constant_bytes, prototype_section};
 
 pub(crate) struct Builder {
     pub facts: &'static Facts,
@@ -68,6 +68,13 @@ impl Builder {
             self.object.sections[index as usize].flags |= section.flags;
         }
         index
+    }
+
+    pub fn add_prototypes(&mut self, record: &[u8]) {
+        if !record.is_empty() {
+            let section = self.section(prototype_section(), None);
+            self.object.sections[section as usize].contents.extend(record);
+        }
     }
 
     pub fn find_section(&self, name: &[u8]) -> Option<u32> {

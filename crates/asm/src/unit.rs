@@ -35,6 +35,7 @@ pub fn build<T: Isa>(
     batches.iter_mut().for_each(|batch| unit.place_batch(batch));
     let differences = unit.place_all_data();
     unit.place_initializers();
+    unit.builder.add_prototypes(globals.prototypes.as_bytes());
     unit.forward_weak_references(batches.iter().flat_map(|batch| &batch.typed).map(|listing| listing.symbol));
     let mut noted = Vec::new();
     if !globals.assembly.is_empty() || batches.iter().any(|batch| !batch.typed.is_empty()) {

@@ -39,6 +39,8 @@ pub struct Language {
     pub short_enums: bool,
     /// `-fclasses`.
     pub classes: bool,
+    /// Not `-fno-check-prototypes`.
+    pub records_prototypes: bool,
     /// `-fvisibility=`.
     pub visibility: crate::symbol::Visibility,
     /// The digit of `-O`.
@@ -59,6 +61,7 @@ impl Default for Language {
             wrapping_overflow: false,
             strict_aliasing: true,
             short_enums: false,
+records_prototypes: true,
             classes: false,
             visibility: crate::symbol::Visibility::Default,
             optimization: 0,

@@ -94,6 +94,10 @@ impl Slots {
         slot
     }
 
+    pub fn is_unused(&self, slot: ir::Slot) -> bool {
+        matches!(self.places[FrameSlot::from_u32(slot.as_u32())], Place::Unused)
+    }
+
     pub fn local(&mut self, size: u64, align: u32) -> FrameSlot {
         self.places.push(Place::Local { size, align })
     }

@@ -3,6 +3,7 @@
 //! [`Generator::generate`] is the whole back end on one screen. A target supplies facts and picks instructions
 //! through [`Target`]; everything else is written here once.
 
+mod agreement;
 mod allocate;
 mod emit;
 mod frame;
@@ -17,6 +18,7 @@ use asm::Listing;
 use ir::{Block, Cfg, Frequencies, Function, Loops};
 
 pub use allocate::record::{Allocation, Home, LiveRange};
+pub use agreement::{Disagreement, disagreement};
 pub use frame::{Frame, FrameNeeds, FrameSlot, Header};
 pub use machine::{Node, Operation};
 pub use select::{Constraint, DoubleWordOrder, Selector, check_asm, needs_memory};

@@ -18,6 +18,7 @@ mod inst;
 mod loops;
 mod parse;
 mod print;
+pub mod prototype;
 mod types;
 mod verify;
 

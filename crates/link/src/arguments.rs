@@ -173,6 +173,7 @@ impl Options {
             "r" | "relocatable" => self.output = Output::Relocatable,
             "E" | "export-dynamic" | "no-export-dynamic" => self.export_dynamic = is_on,
             "gc-sections" | "no-gc-sections" => self.collect_garbage = is_on,
+            "check-prototypes" | "no-check-prototypes" => self.ignores_prototypes = !is_on,
             "print-gc-sections" => self.print_garbage = true,
             "fatal-warnings" | "no-fatal-warnings" => self.fatal_warnings = is_on,
             "s" | "strip-all" => self.strip = Strip::Everything,

@@ -105,6 +105,7 @@ pub struct Options {
     /// Whether an undefined symbol is an error. By default it is, except in a shared library.
     pub forbid_undefined: Option<bool>,
     pub allow_duplicates: bool,
+    pub ignores_prototypes: bool,
     pub allow_text_relocations: bool,
     pub collect_garbage: bool,
     pub print_garbage: bool,

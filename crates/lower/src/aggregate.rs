@@ -30,7 +30,7 @@ impl Lowerer<'_, '_> {
                 self.assign_block(to, self.node(target).ty, from, self.node(value).ty);
                 return if self.node(target).ty.is_atomic() { from } else { to };
             }
-            ExprKind::Call(..) => return self.call(expr, None).place(),
+            ExprKind::Call(..) => return self.call(expr, None, true).place(),
             ExprKind::Intrinsic(_, arguments) => return self.next_argument(self.body.arguments[arguments][0], node.ty),
             _ => {}
         }
@@ -75,7 +75,7 @@ impl Lowerer<'_, '_> {
     fn build_into(&mut self, place: Place, ty: Type, expr: Expr) {
         let node = self.node(expr);
         match node.kind {
-            ExprKind::Call(..) if place.align() >= self.types.align(node.ty) => _ = self.call(expr, Some(place)),
+            ExprKind::Call(..) if place.align() >= self.types.align(node.ty) => _ = self.call(expr, Some(place), true),
             ExprKind::Conditional(condition, then, otherwise) => {
                 self.choose(condition, |lowerer, holds| {
                     lowerer.build_into(place, ty, if holds { then } else { otherwise })

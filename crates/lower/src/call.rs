@@ -89,7 +89,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// An alignment that only a `typedef` asks for does not change how a value is passed.
-    fn passed_align(&self, ty: Type) -> u32 {
+    pub fn passed_align(&self, ty: Type) -> u32 {
         let own = self.types.align(self.types.main(ty));
         let by_members = self.types.members(ty).iter().map(|member| member.align).max();
         by_members.filter(|_| self.abi.aligns_records_by_members()).map_or(own, |align| align.min(own))
@@ -167,12 +167,12 @@ impl Lowerer<'_, '_> {
 
     #[inline(never)]
     pub fn scalar_call(&mut self, expr: Expr) -> Value {
-        let Outcome::Scalar(value) = self.call(expr, None) else { unreachable!("a scalar result is a value") };
+        let Outcome::Scalar(value) = self.call(expr, None, true) else { unreachable!("a scalar result is a value") };
         self.received(value, self.node(expr).ty)
     }
 
     /// An aggregate result goes to `destination`, if there is one, which the callee cannot otherwise reach.
-    pub fn call(&mut self, expr: Expr, destination: Option<Place>) -> Outcome {
+    pub fn call(&mut self, expr: Expr, destination: Option<Place>, is_used: bool) -> Outcome {
         let node = self.node(expr);
         let ExprKind::Call(callee, arguments) = node.kind else { unreachable!("{node:?} is not a call") };
         let is_aggregate = !node.is(Class::VOID | Class::REAL | Class::POINTER);
@@ -193,6 +193,7 @@ impl Lowerer<'_, '_> {
         for &argument in &self.body.arguments[arguments] {
             self.push_argument(argument, callee);
         }
+        self.note_call(callee, is_used);
         let (address, mut flags, returns) = self.callee(callee);
         self.at(node.span);
         if matches!(outcome, Outcome::Memory(_)) {

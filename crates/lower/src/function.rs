@@ -125,6 +125,9 @@ pub fn lower(
         depth: 0,
     };
     lowerer.set_attributes(role);
+    if role == Role::Definition {
+lowerer.note_definition();
+}
     lowerer.receive_parameters();
     lowerer.statements(source.statements);
     if lowerer.is_live() {

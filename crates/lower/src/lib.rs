@@ -12,6 +12,7 @@ mod describe;
 mod function;
 mod intrinsic;
 mod place;
+mod prototypes;
 mod scalar;
 mod statement;
 mod symbols;
@@ -99,6 +100,7 @@ impl Translator<'_> {
                 self.emit(Parsed { context, unit, body }, function, role);
             }
         }
+        self.module.record_prototypes(context, unit);
         self.module.finish_description(context, unit);
     }
 }

@@ -155,7 +155,7 @@ impl Lowerer<'_, '_> {
             ExprKind::Assign(target, value) if node.is(Class::REAL | Class::POINTER) => {
                 _ = self.assign(target, value, node.span, false)
             }
-            ExprKind::Call(..) => _ = self.call(expr, None),
+            ExprKind::Call(..) => _ = self.call(expr, None, false),
             ExprKind::Modify { .. } => _ = self.modify(node, false),
             ExprKind::Convert(operand) | ExprKind::Not(operand) => self.effects(operand),
             ExprKind::Int(_) | ExprKind::WideInt(_) | ExprKind::Float(_) | ExprKind::String(_) => {}

@@ -10,6 +10,7 @@ use ir::Reach;
 use rustc_hash::FxHashMap;
 
 use crate::describe::Describer;
+use crate::prototypes::Prototypes;
 
 #[derive(Clone, Copy)]
 pub enum Wanted {
@@ -30,6 +31,7 @@ enum Claim {
 pub struct Module {
     pub globals: Globals,
     pub language: Language,
+    pub prototypes: Prototypes,
     /// Only for full debug data.
     pub describer: Option<Box<Describer>>,
     symbols: SecondaryMap<Entity, Option<Symbol>>,
@@ -60,6 +62,7 @@ impl Module {
         Module {
             globals: Globals::default(),
             language,
+prototypes: Prototypes::default(),
             describer: (language.debug == DebugLevel::Full).then(Box::default),
             symbols: SecondaryMap::new(),
             by_name: FxHashMap::default(),

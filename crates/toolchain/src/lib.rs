@@ -14,6 +14,7 @@ pub mod inspect;
 mod linking;
 mod optimise;
 mod options;
+mod prototypes;
 pub mod report;
 pub mod running;
 mod runtime;

@@ -215,4 +215,8 @@ impl link::Host for Host<'_> {
     fn supply(&self, names: &[&str]) -> Vec<(String, Object<'static>)> {
         self.supply.objects(names, self.cores)
     }
+
+    fn disagreement(&self, defined: &str, called: &str) -> Option<String> {
+        crate::prototypes::disagreement(self.supply.target, defined, called)
+    }
 }

@@ -381,6 +381,10 @@ impl Parser {
             "wrapv" => language.wrapping_overflow = on,
             "strict-overflow" => language.wrapping_overflow = !on,
             "strict-aliasing" => language.strict_aliasing = on,
+            "check-prototypes" => {
+                language.records_prototypes = on;
+                self.pass_to_linker([if on { "--check-prototypes" } else { "--no-check-prototypes" }]);
+            }
             "classes" => language.classes = on,
             "strict-spacing" => language.simple = on.then_some(Spacing::Required),
             "short-enums" => language.short_enums = on,

@@ -5,6 +5,7 @@ use cranelift_entity::EntityRef;
 use ir::{Argument, Call, CallFlags, Inst, Pass, Ty, Value};
 
 use super::{Selector, call_block};
+use crate::agreement::{Place, Space};
 use crate::target::RegisterLists;
 use crate::{CallKind, Class, Convention, FrameSlot, Operation, Target, Units};
 
@@ -335,4 +336,37 @@ impl<T: Target> Selector<'_, T> {
         }
         self.push_with(Operation::Inst(T::ret(self.state.result_address.is_some())), reads, 0);
     }
+}
+
+/// The bytes that hold a legalised function's arguments.
+pub(crate) fn parameter_places<T: Target>(function: &ir::Function) -> Vec<Place> {
+    let (mut assignment, mut places) = (Assignment::default(), Vec::new());
+    assignment.of_parameters::<T>(function);
+    for (&location, &ir::Param { ty, pass, .. }) in assignment.locations.iter().zip(&function.params) {
+        let size = if let Pass::Copy { size, .. } = pass { size } else { ty.bytes() };
+        match location {
+            _ if T::CONVENTION.has_call_block && matches!(pass, Pass::ResultAddress { .. }) => {}
+            Location::Register(reg) => places.extend(Place::in_register::<T>(reg, size)),
+            Location::Stack(offset) => places.push(Place { space: Space::Stack, start: offset.into(), size }),
+        }
+    }
+    places
+}
+
+/// The bytes that hold a legalised function's result.
+pub(crate) fn result_places<T: Target>(function: &ir::Function) -> Vec<Place> {
+    let (convention, mut registers, mut places) = (&T::CONVENTION, Taken::default(), Vec::new());
+    if let Some(Pass::ResultAddress { size }) = function.params.first().map(|param| param.pass) {
+        places.push(Place { space: Space::ResultMemory, start: 0, size });
+    }
+    for (index, &ty) in (0..).zip(&function.results) {
+        match registers.next::<T>(list_for::<T>(&convention.results, ty)) {
+            Some(reg) => places.extend(Place::in_register::<T>(reg, ty.bytes())),
+            None if convention.has_call_block => {
+                places.push(Place { space: Space::ResultMemory, start: index * i64::from(convention.word), size: ty.bytes() })
+            }
+            None => places.push(Place { space: Space::OtherResult, start: index, size: 1 }),
+        }
+    }
+    places
 }

@@ -15,6 +15,7 @@ use cranelift_entity::EntityRef;
 use ir::{Block, CallFlags, Function, Inst, Intrinsic, Value, refill};
 use smallvec::SmallVec;
 
+pub(crate) use calls::{parameter_places, result_places};
 pub use inline_asm::{Constraint, check_asm, expand_template, needs_memory};
 pub use selector::{DoubleWordOrder, Selector};
 

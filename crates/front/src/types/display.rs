@@ -23,7 +23,7 @@ impl Types {
 
 impl fmt::Display for TypeName<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.spell(self.ty, MAX_LENGTH))
+        formatter.write_str(&self.spelling())
     }
 }
 
@@ -36,6 +36,10 @@ impl Qualifiers {
 }
 
 impl TypeName<'_> {
+    pub fn spelling(&self) -> String {
+ self.spell(self.ty, MAX_LENGTH)
+}
+
     /// Builds the abstract declarator from the inside out, then puts the specifiers before it.
     fn spell(&self, mut ty: Type, room: usize) -> String {
         let types = self.types;

@@ -16,6 +16,7 @@ mod load;
 mod map;
 mod own;
 mod partial;
+mod prototypes;
 mod relocate;
 mod resolve;
 mod scan;
@@ -44,6 +45,11 @@ pub trait Host {
 
     /// The last resort for undefined names: objects that define some of them, each with a name for messages.
     fn supply(&self, names: &[&str]) -> Vec<(String, Object<'static>)>;
+
+    /// What would go wrong if a function of one shape were called as another, if anything.
+    fn disagreement(&self, _defined: &str, _called: &str) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Debug, Default)]
@@ -134,6 +140,9 @@ impl<'a> Linker<'a> {
             self.error(format!("only static executables can be linked for {name}: no -shared, -pie or shared library"));
             return None;
         }
+        if !self.options.ignores_prototypes {
+self.check_prototypes(host);
+}
         let script = self.choose_exports(host);
         if self.options.collect_garbage {
             self.sweep();

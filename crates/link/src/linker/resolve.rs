@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use base::symbol::PROTOTYPE_SECTION;
 use base::{Diagnostic, Span};
 use object::elf;
 
@@ -13,7 +14,7 @@ use super::library::Library;
 use super::load::Loader;
 use super::{File, Linker, show};
 use crate::model::{Binding, Place, Section, Symbol, is_in_family};
-use crate::{InputMode, Object, Options, Strip};
+use crate::{InputMode, Object, Options, Output, Strip};
 
 impl<'a> Loader<'_, 'a> {
     pub(super) fn add_library(&mut self, mut library: Library<'a>, mode: InputMode) {
@@ -72,13 +73,15 @@ impl<'a> Loader<'_, 'a> {
     fn drop_sections(&mut self, File { name, object, fates, .. }: &mut File) {
         let options = self.linker.options;
         let is_debug = |section: &Section| section.name.starts_with(b".debug") && !section.is_loaded();
+        let is_for_later_link =
+            |section: &Section| options.output == Output::Relocatable && *section.name == *PROTOTYPE_SECTION.as_bytes();
         let is_compressed = object.sections.iter().any(|section| section.flags.contains(elf::SHF_COMPRESSED));
         if is_compressed && options.strip == Strip::Nothing {
             self.linker.warn(format!("{name}: compressed debug information is not supported, and is left out"));
         }
         for (section, fate) in object.sections.iter().zip(&mut *fates) {
             // A property such as "safe for shadow stacks" holds only if every object has it, and ours do not.
-            let is_note_to_linker = section.flags.contains(elf::SHF_EXCLUDE)
+            let is_note_to_linker = section.flags.contains(elf::SHF_EXCLUDE) && !is_for_later_link(section)
                 || *section.name == *b".note.gnu.property"
                 || is_in_family(&section.name, ".gnu.warning");
             fate.is_live =

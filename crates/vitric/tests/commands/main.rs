@@ -18,6 +18,7 @@ mod optimiser;
 mod options;
 mod outputs;
 mod preprocessor;
+mod prototypes;
 mod signatures;
 mod simulator;
 #[path = "../support/mod.rs"]
