@@ -19,6 +19,7 @@ const SWITCHES_WITHOUT_EFFECT: &str = "\
 const WITHOUT_EFFECT: &str = "\
     -gz* -gno-* -gcolumn-info -gdwarf32 -gstrict-dwarf -grecord-* -gpubnames -ggnu-pubnames -gdwarf-aranges \
     -gsplit-dwarf -gas-loc* -gvariable-location-views* -ginline-points -gstatement-frontiers -gdescribe-dies \
+    -gstabs* -gxcoff* -gvms* -gctf* -gbtf -gcodeview -gdwarf64 -gtoggle -ginternal-reset-location-views \
     -pipe -mtune=* -march=* -mfpmath=sse -msse -msse2 -mmmx -mfxsr -mno-avx* -mno-sse3 -mno-ssse3 -mno-sse4* \
     -mcmodel=small -mred-zone -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=gnu \
     -fexcess-precision=* -ffp-contract=* -fmessage-length=* -frandom-seed=* -ftls-model=* -ftrack-macro-expansion* \

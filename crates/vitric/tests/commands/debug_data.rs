@@ -170,7 +170,7 @@ fn paths_are_mapped_and_stripping_leaves_nothing() {
         );
     }
     assert!(!project.run("vitric -g -s a.c && readelf -S a.out").contains("debug"));
-    project.refuses("vitric -gstabs a.c", "unrecognized command-line option '-gstabs'");
+    project.refuses("vitric -gibberish a.c", "unrecognized command-line option '-gibberish'");
 }
 
 /// Memory as the program's file gives it.

@@ -112,19 +112,23 @@ fn set(to: Reg, from: Reg, amount: i32, out: &mut Vec<Item<Inst>>, span: Span) {
     add_constant(to, from, amount, |inst| out.push(Item::Inst(inst, span)));
 }
 
+/// Tells the unwinder that the stack pointer is now `depth` below the caller's, if it `has_moved`.
+fn moved_to(depth: i32, has_moved: bool) -> Option<Item<Inst>> {
+    has_moved.then_some(Item::Cfi(Cfi::DefCfaOffset(depth)))
+}
+
 pub fn prologue(frame: &Frame, out: &mut Vec<Item<Inst>>, span: Span) {
     let saved = Saved::of(&frame.needs);
-    let pushed_to = |depth: i32, was_pushed: bool| was_pushed.then_some(Item::Cfi(Cfi::DefCfaOffset(depth)));
     set(SP, SP, -saved.homes, out, span);
-    out.extend(pushed_to(saved.homes, saved.homes != 0));
+    out.extend(moved_to(saved.homes, saved.homes != 0));
     list(Op::Push, saved.core, out, span);
-    out.extend(pushed_to(saved.core_depth(), saved.core != 0));
+    out.extend(moved_to(saved.core_depth(), saved.core != 0));
     if frame.needs.uses_frame_pointer {
         set(FP, SP, saved.core_depth() - saved.header().frame_pointer, out, span);
         describe(frame, true, out);
     }
     list(Op::Vpush, saved.floating, out, span);
-    out.extend(pushed_to(saved.header().size as i32, saved.floating != 0 && !frame.needs.uses_frame_pointer));
+    out.extend(moved_to(saved.header().size as i32, saved.floating != 0 && !frame.needs.uses_frame_pointer));
     set(SP, SP, -(frame.allocated as i32), out, span);
     if !frame.needs.uses_frame_pointer {
         describe(frame, true, out);
@@ -137,8 +141,12 @@ pub fn epilogue(frame: &Frame, out: &mut Vec<Item<Inst>>, span: Span) {
         true => set(SP, FP, saved.header().frame_pointer - saved.header().size as i32, out, span),
         false => set(SP, SP, frame.allocated as i32, out, span),
     }
+    let follows_stack_pointer = !frame.needs.uses_frame_pointer;
+    out.extend(moved_to(saved.header().size as i32, follows_stack_pointer && frame.allocated != 0));
     list(Op::Vpop, saved.floating, out, span);
+    out.extend(moved_to(saved.core_depth(), follows_stack_pointer && saved.floating != 0));
     list(Op::Pop, saved.core, out, span);
+    out.extend((saved.homes != 0).then_some(Item::Cfi(Cfi::DefCfa { reg: SP.0 as u16, offset: saved.homes })));
     set(SP, SP, saved.homes, out, span);
     describe(frame, false, out);
 }
