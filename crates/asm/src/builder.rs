@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Facts;
 use crate::frame::Frames;
-use crate::placement::{Home, Placement, constant_bytes, prototype_section};
+use crate::placement::{Home, Placement, constant_bytes};
 
 pub(crate) struct Builder {
     pub facts: &'static Facts,
@@ -70,11 +70,18 @@ impl Builder {
         index
     }
 
-    pub fn add_prototypes(&mut self, record: &[u8]) {
+    pub fn add_prototypes<'t>(&mut self, lines: impl Iterator<Item = &'t [u8]>) {
+        let mut record = Vec::new();
+        lines.for_each(|line| [line, &[0]].into_iter().for_each(|part| record.extend_from_slice(part)));
         if !record.is_empty() {
-            let section = self.section(prototype_section(), None);
-            self.object.sections[section as usize].contents.extend(record);
+            let section = self.section(Section::named(base::prototypes::SECTION.as_bytes()), None);
+            self.object.sections[section as usize].contents.attach(record);
         }
+    }
+
+    /// Whether a relocation so far names an undefined symbol.
+    pub fn is_wanted(&self, symbol: u32) -> bool {
+        self.wanted.get(symbol as usize) == Some(&true)
     }
 
     pub fn find_section(&self, name: &[u8]) -> Option<u32> {

@@ -162,11 +162,6 @@ impl<'a> Placement<'a> {
     }
 }
 
-/// Linkers leave it out of a program.
-pub(crate) fn prototype_section() -> Section<'static> {
-    Section::new(base::symbol::PROTOTYPE_SECTION.as_bytes(), elf::SHT_PROGBITS, elf::SHF_EXCLUDE)
-}
-
 /// A literal whose only zero is its last byte can share its place with an equal one.
 fn is_mergeable_string(data: &Data) -> bool {
     let text = match &data.runs[..] {

@@ -35,7 +35,6 @@ pub fn build<T: Isa>(
     batches.iter_mut().for_each(|batch| unit.place_batch(batch));
     let differences = unit.place_all_data();
     unit.place_initializers();
-    unit.builder.add_prototypes(globals.prototypes.as_bytes());
     unit.forward_weak_references(batches.iter().flat_map(|batch| &batch.typed).map(|listing| listing.symbol));
     let mut noted = Vec::new();
     if !globals.assembly.is_empty() || batches.iter().any(|batch| !batch.typed.is_empty()) {
@@ -55,6 +54,9 @@ pub fn build<T: Isa>(
         unit.relocate_code(&batches)
             .and_then(|()| unit.write_differences(&differences))
             .map_err(|error| Diagnostic::error(Span::NONE, format!("this file's code is too large: {error}")))?;
+        let prototypes: Vec<&str> =
+            globals.prototypes.lines(|callee| unit.builder.is_wanted(callee.as_u32())).collect();
+        unit.builder.add_prototypes(prototypes.into_iter().map(str::as_bytes));
         unit.builder.finish().map_err(|message| Diagnostic::error(Span::NONE, message))
     });
     finished.map_err(|diagnostic| host.report(diagnostic)).ok()

@@ -61,7 +61,7 @@ impl Default for Language {
             wrapping_overflow: false,
             strict_aliasing: true,
             short_enums: false,
-records_prototypes: true,
+            records_prototypes: true,
             classes: false,
             visibility: crate::symbol::Visibility::Default,
             optimization: 0,

@@ -6,6 +6,7 @@ pub mod diagnostic;
 mod language;
 pub mod layout;
 pub mod name;
+pub mod prototypes;
 mod routine;
 pub mod source;
 mod span;

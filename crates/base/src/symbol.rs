@@ -166,11 +166,6 @@ pub struct Initializer {
     pub priority: Option<u16>,
 }
 
-/// Holds the prototypes of the functions that an object defines and calls, as lines that end in zeros.
-pub const PROTOTYPE_SECTION: &str = ".vitric.prototypes";
-/// The first line of each unit's record.
-pub const PROTOTYPE_HEADER: &str = "version 1";
-
 /// Everything of a translation unit but its functions' bodies.
 #[derive(Default)]
 pub struct Globals {
@@ -179,8 +174,7 @@ pub struct Globals {
     pub initializers: Vec<Initializer>,
     /// The text of each file-scope `asm`.
     pub assembly: Vec<(Span, String)>,
-    /// The contents of [`PROTOTYPE_SECTION`].
-    pub prototypes: String,
+    pub prototypes: crate::prototypes::Record,
     /// Empty without full debug data.
     pub description: crate::debug::Description,
 }

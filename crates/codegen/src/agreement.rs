@@ -43,7 +43,8 @@ impl Place {
 
     fn is_covered_by(self, written: &[Place]) -> bool {
         let next = |&reached: &i64| {
-            let holds = |it: &&Place| it.space == self.space && (it.start..it.start + i64::from(it.size)).contains(&reached);
+            let holds =
+                |it: &&Place| it.space == self.space && (it.start..it.start + i64::from(it.size)).contains(&reached);
             written.iter().find(holds).map(|it| it.start + i64::from(it.size))
         };
         std::iter::successors(Some(self.start), next).any(|reached| reached >= self.start + i64::from(self.size))
@@ -67,7 +68,8 @@ pub fn disagreement<T: Target>(defined: &Prototype, called: &Prototype) -> Optio
     let caller = legalised::<T>(called, called.parameters.len());
     let written = parameter_places::<T>(&caller);
     let callee = legalised::<T>(defined, 0);
-    let gives_address = |function: &Function| function.params.first().is_some_and(|it| matches!(it.pass, Pass::ResultAddress { .. }));
+    let gives_address =
+        |function: &Function| function.params.first().is_some_and(|it| matches!(it.pass, Pass::ResultAddress { .. }));
     if gives_address(&callee) && !gives_address(&caller) && !T::CONVENTION.has_call_block {
         return Some(Disagreement::ResultAddress);
     }
@@ -87,8 +89,10 @@ pub fn disagreement<T: Target>(defined: &Prototype, called: &Prototype) -> Optio
 }
 
 fn is_within_limits(prototype: &Prototype) -> bool {
-    let is_huge = |item: &Item| matches!(item.carrier, Carrier::Memory { size, align } if size.max(align) > LARGEST_AGGREGATE);
-    prototype.parameters.len() <= MOST_PARAMETERS && !prototype.parameters.iter().chain([&prototype.result]).any(is_huge)
+    let is_huge =
+        |item: &Item| matches!(item.carrier, Carrier::Memory { size, align } if size.max(align) > LARGEST_AGGREGATE);
+    prototype.parameters.len() <= MOST_PARAMETERS
+        && !prototype.parameters.iter().chain([&prototype.result]).any(is_huge)
 }
 
 /// A function with the prototype's result and its first `count` parameters.
@@ -112,11 +116,14 @@ fn legalised<T: Target>(prototype: &Prototype, count: usize) -> Function {
                 let mut pass = Pass::Pieces { count: types.len() as u8, align_log2: align.ilog2() as u8 };
                 params.extend(types.iter().map(|&ty| (ty, std::mem::replace(&mut pass, Pass::Direct))));
             }
-            Carrier::Memory { size, align } => params.push((pointer, Pass::Copy { size, align_log2: align.ilog2() as u8 })),
+            Carrier::Memory { size, align } => {
+                params.push((pointer, Pass::Copy { size, align_log2: align.ilog2() as u8 }))
+            }
         }
     }
     params.into_iter().for_each(|(ty, pass)| _ = builder.param(Param { ty, pass, is_restrict: false }));
-    let results: Vec<_> = builder.function.results.clone().into_iter().map(|ty| builder.function.undefined(ty)).collect();
+    let results: Vec<_> =
+        builder.function.results.clone().into_iter().map(|ty| builder.function.undefined(ty)).collect();
     builder.ret(&results);
     legalise::run::<T>(&mut builder.function, &options, &mut Cfg::default());
     builder.function

@@ -17,8 +17,8 @@ mod target;
 use asm::Listing;
 use ir::{Block, Cfg, Frequencies, Function, Loops};
 
-pub use allocate::record::{Allocation, Home, LiveRange};
 pub use agreement::{Disagreement, disagreement};
+pub use allocate::record::{Allocation, Home, LiveRange};
 pub use frame::{Frame, FrameNeeds, FrameSlot, Header};
 pub use machine::{Node, Operation};
 pub use select::{Constraint, DoubleWordOrder, Selector, check_asm, needs_memory};

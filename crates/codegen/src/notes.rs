@@ -38,10 +38,10 @@ pub fn leave_at_brace<I>(function: &Function, order: &[Block], machine: &mut Mac
 /// Gives each of the IR's slots room in the frame, even if no instruction names it.
 pub fn keep_slots<T: Target>(function: &Function, slots: &mut Slots) {
     for (slot, data) in &function.slots {
-if slots.is_unused(slot) {
-slots.variable::<T>(slot, data);
-}
-}
+        if slots.is_unused(slot) {
+            slots.variable::<T>(slot, data);
+        }
+    }
 }
 
 pub fn place_slots<T: Target>(function: &Function, slots: &Slots, listing: &mut Listing<T::Inst>) {

@@ -13,8 +13,14 @@ pub enum Carrier {
     /// No result.
     Nothing,
     Scalar(Ty),
-    Pieces { types: SmallVec<[Ty; 4]>, align: u32 },
-    Memory { size: u32, align: u32 },
+    Pieces {
+        types: SmallVec<[Ty; 4]>,
+        align: u32,
+    },
+    Memory {
+        size: u32,
+        align: u32,
+    },
 }
 
 /// Comes before a parameter that the definition never names, or a result that the caller never uses.
@@ -53,7 +59,11 @@ impl Carrier {
         const MOST_PIECES: usize = 8;
         let value_type = |name| Ty::from_name(name).filter(|&ty| ty != Ty::Void);
         let Some((contents, align)) = text.split_once('@') else {
-            return if text == Ty::Void.name() { Some(Carrier::Nothing) } else { value_type(text).map(Carrier::Scalar) };
+            return if text == Ty::Void.name() {
+                Some(Carrier::Nothing)
+            } else {
+                value_type(text).map(Carrier::Scalar)
+            };
         };
         let align = align.parse().ok().filter(|align: &u32| align.is_power_of_two())?;
         if let Some(size) = contents.strip_prefix('m') {

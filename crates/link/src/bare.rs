@@ -64,6 +64,11 @@ impl<'a> Line<'a> {
         self.text.split(|&byte| byte == b'#').next().unwrap_or_default()
     }
 
+    /// The line of the record of prototypes that this comment holds, if it is one.
+    pub fn prototype(&self) -> Option<&'a [u8]> {
+        self.text.strip_prefix(base::prototypes::COMMENT.as_bytes())
+    }
+
     /// A fault at `part`, which is a slice of the line, with the line's text and a caret.
     pub fn fault(&self, part: &[u8], message: impl std::fmt::Display) -> Malformed {
         const CONTEXT: usize = 60;

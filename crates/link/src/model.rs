@@ -169,6 +169,7 @@ impl<'a> Section<'a> {
         let (kind, flags) = match FAMILIES.iter().find(|family| is_in_family(&name, family.0)) {
             Some(&(_, kind, flags)) => (kind, flags),
             None if *name == *b".eh_frame" => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
+            None if *name == *base::prototypes::SECTION.as_bytes() => (elf::SHT_PROGBITS, elf::SHF_EXCLUDE),
             None if is_in_family(&name, ".note") && *name != *b".note.GNU-stack" => (elf::SHT_NOTE, SectionFlags(0)),
             None => (elf::SHT_PROGBITS, SectionFlags(0)),
         };

@@ -126,8 +126,8 @@ pub fn lower(
     };
     lowerer.set_attributes(role);
     if role == Role::Definition {
-lowerer.note_definition();
-}
+        lowerer.note_definition();
+    }
     lowerer.receive_parameters();
     lowerer.statements(source.statements);
     if lowerer.is_live() {

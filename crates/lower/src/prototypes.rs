@@ -6,10 +6,10 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use base::entity::SecondaryMap;
-use base::source::Locator;
-use base::symbol::PROTOTYPE_HEADER;
 use base::Context;
+use base::entity::SecondaryMap;
+use base::prototypes::{CALL, DEFINITION, Record};
+use base::source::Locator;
 use front::tree::{Expr, ExprKind};
 use front::types::{Class, Type};
 use front::unit::{Entity, EntityInfo, Traits, Unit};
@@ -45,8 +45,15 @@ impl Lowerer<'_, '_> {
     pub fn note_call(&mut self, callee: Expr, uses_result: bool) {
         let ExprKind::AddressOf(function) = self.node(callee).kind else { return };
         let ExprKind::Global(entity) = self.node(function).kind else { return };
-        if !self.unit.entities[entity].has(UNCHECKED | Traits::DEFINED) && self.module.prototypes.calls[entity] != Calls::UseResult {
-            self.note_external_call(entity, self.types.inner(self.node(callee).ty), self.node(function).ty, uses_result);
+        if !self.unit.entities[entity].has(UNCHECKED | Traits::DEFINED)
+            && self.module.prototypes.calls[entity] != Calls::UseResult
+        {
+            self.note_external_call(
+                entity,
+                self.types.inner(self.node(callee).ty),
+                self.node(function).ty,
+                uses_result,
+            );
         }
     }
 
@@ -73,7 +80,8 @@ impl Lowerer<'_, '_> {
         let Some(signature) = self.types.signature(function) else { return };
         let mut shapes = std::mem::take(&mut self.module.prototypes.shapes);
         let start = shapes.len();
-        self.carrier(self.types.inner(function), |lowerer, ty| lowerer.result_passing(ty, signature.variadic)).write(&mut shapes);
+        self.carrier(self.types.inner(function), |lowerer, ty| lowerer.result_passing(ty, signature.variadic))
+            .write(&mut shapes);
         shapes.push('(');
         let locals = if is_definition { &self.body.parameters[self.source.parameters] } else { &[] };
         for (index, &ty) in self.types.parameters(signature).iter().enumerate() {
@@ -113,7 +121,9 @@ struct Speller<'a> {
 
 impl Speller<'_> {
     fn spell(&mut self, ty: Type, out: &mut String) {
-        out.push_str(self.spellings.entry(ty).or_insert_with(|| self.unit.types.display(ty, &self.context.names).spelling()));
+        out.push_str(
+            self.spellings.entry(ty).or_insert_with(|| self.unit.types.display(ty, &self.context.names).spelling()),
+        );
     }
 
     /// `int f(char *) at a.c:3`. The file has no folder, which could differ from one build to the next.
@@ -134,7 +144,8 @@ impl Speller<'_> {
         });
         let site = self.locator.call_site(span);
         if let Some((location, _)) = self.locator.locate(site) {
-            let file = location.path.rsplit('/').next().filter(|file| !file.bytes().any(|byte| byte.is_ascii_control()));
+            let file =
+                location.path.rsplit('/').next().filter(|file| !file.bytes().any(|byte| byte.is_ascii_control()));
             out.extend([" at ", file.unwrap_or("?")]);
             _ = write!(out, ":{}", location.line);
         }
@@ -144,24 +155,22 @@ impl Speller<'_> {
 impl Module {
     pub fn record_prototypes(&mut self, context: &Context, unit: &Unit) {
         let Prototypes { calls, noted, shapes } = std::mem::take(&mut self.prototypes);
-        let mut speller = Speller { context, unit, locator: Locator::new(&context.sources), spellings: Default::default() };
-        let mut record = String::with_capacity(96 * noted.len());
+        let mut speller =
+            Speller { context, unit, locator: Locator::new(&context.sources), spellings: Default::default() };
+        let (mut record, mut ends) = (String::with_capacity(96 * noted.len()), Vec::with_capacity(noted.len()));
         for (entity, is_definition, shape) in noted {
             let info = &unit.entities[entity];
             let (name, is_defined) = (context.names.text(info.link_name), info.has(Traits::DEFINED));
             if is_defined != is_definition || is_exempt(unit, entity, name) {
                 continue;
             }
-            if record.is_empty() {
-                record.extend([PROTOTYPE_HEADER, "\0"]);
-            }
-            record.extend([if is_definition { "define " } else { "call " }, name, " "]);
+            record.extend([if is_definition { DEFINITION } else { CALL }, " ", name, " "]);
             record.extend((!is_definition && calls[entity] == Calls::DiscardResult).then_some(UNUSED));
             record.extend([&shapes[shape], " "]);
             speller.declaration(info, &mut record);
-            record.push('\0');
+            ends.push((record.len(), self.known_symbol(entity).filter(|_| !is_definition)));
         }
-        self.globals.prototypes = record;
+        self.globals.prototypes = Record { text: record, ends };
     }
 }
 

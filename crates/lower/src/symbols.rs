@@ -62,7 +62,7 @@ impl Module {
         Module {
             globals: Globals::default(),
             language,
-prototypes: Prototypes::default(),
+            prototypes: Prototypes::default(),
             describer: (language.debug == DebugLevel::Full).then(Box::default),
             symbols: SecondaryMap::new(),
             by_name: FxHashMap::default(),

@@ -20,7 +20,9 @@ impl ForMachine for Compare {
 pub fn disagreement(target: Target, defined: &str, called: &str) -> Option<String> {
     let compare = Compare(Prototype::parse(defined)?, Prototype::parse(called)?);
     Some(match targets::dispatch(target, false, compare)? {
-        Disagreement::Parameter(number) => format!("it would read argument {number} from a place that the caller does not write"),
+        Disagreement::Parameter(number) => {
+            format!("it would read argument {number} from a place that the caller does not write")
+        }
         Disagreement::ResultAddress => "it would store its result at an address that the caller does not pass".into(),
         Disagreement::Result => "the caller would read the result from a place that it does not write".into(),
     })

@@ -113,7 +113,7 @@ impl Supply {
             libc: Libc::Builtin,
             language: Language {
                 builtins: false,
-records_prototypes: false,
+                records_prototypes: false,
                 strict_aliasing: false,
                 optimization: member.level,
                 visibility: Visibility::Hidden,

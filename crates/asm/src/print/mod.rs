@@ -12,7 +12,7 @@ use std::fmt::{Arguments, Write};
 use std::ops::Range;
 
 use base::symbol::{Data, Globals, Linkage, SymbolKind, Visibility};
-use base::{Span, Symbol};
+use base::{Span, Symbol, prototypes};
 use link::elf;
 
 use crate::placement::Placement;
@@ -79,6 +79,7 @@ pub fn print<'a, T: Isa>(
     printer.initializers();
     printer.debug_sections();
     printer.other_symbols();
+    printer.prototypes();
     printer.elf_line(format_args!(".section\t.note.GNU-stack,\"\",{}progbits", isa.facts().type_marker));
     Printed { text: printer.out, origins: printer.origins }
 }
@@ -236,6 +237,20 @@ impl<'a, T: Isa> Printer<'a, T> {
     fn declare_type(&mut self, symbol: Symbol, kind: &str) {
         let (name, marker) = (self.name(symbol), self.isa.facts().type_marker);
         self.elf_line(format_args!(".type\t{name}, {marker}{kind}"));
+    }
+
+    fn prototypes(&mut self) {
+        let Printer { isa, globals, states, out, .. } = self;
+        let lines = globals.prototypes.lines(|callee| states[callee.as_u32() as usize] != State::Unmentioned);
+        for (index, line) in lines.enumerate() {
+            if isa.facts().dialect.is_some() {
+                out.extend([prototypes::COMMENT, line, "\n"]);
+                continue;
+            } else if index == 0 {
+                _ = writeln!(out, "\t.section\t{},\"e\",{}progbits", prototypes::SECTION, isa.facts().type_marker);
+            }
+            _ = writeln!(out, "\t.asciz\t{}", quoted(line.as_bytes()));
+        }
     }
 
     /// Aliases, and what is special about the symbols that are only referred to.

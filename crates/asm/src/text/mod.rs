@@ -59,6 +59,9 @@ pub fn assemble<T: Isa>(isa: T, text: &[u8], start: Span, host: &mut dyn Host) -
         None => assembler.run(text, Origin::File(start)),
     }
     let noted = assembler.finish()?;
+    if isa.facts().dialect.is_some() {
+        builder.add_prototypes(link::bare::lines(text).filter_map(|line| line.prototype()));
+    }
     if let Some(debugging) = host.debugging().filter(|_| !noted.is_empty()) {
         crate::debug::add_to_object(&mut builder, &debugging, None, noted);
     }

@@ -78,6 +78,13 @@ impl Assignment {
     }
 
     #[inline]
+    fn compute_parameters<T: Target>(&mut self, function: &ir::Function) {
+        let (params, results) = (&function.params, function.results.iter().copied());
+        let reserved = if T::CONVENTION.has_call_block { call_block::room_for::<T>(results) } else { 0 };
+        self.compute::<T>(params.len(), reserved, |index| (params[index].ty, params[index].pass));
+    }
+
+    #[inline]
     fn single<T: Target>(&mut self, ty: Ty, align: u32) {
         let list = list_for::<T>(&T::CONVENTION.arguments, ty);
         match self.taken.next::<T>(list) {
@@ -139,9 +146,7 @@ fn argument_home<T: Target>(index: usize) -> i32 {
 impl<T: Target> Selector<'_, T> {
     pub(super) fn assign_parameters(&mut self) {
         let params = &self.function.params;
-        let results = self.function.results.iter().copied();
-        let reserved = if T::CONVENTION.has_call_block { call_block::room_for::<T>(results) } else { 0 };
-        self.state.parameters.compute::<T>(params.len(), reserved, |index| (params[index].ty, params[index].pass));
+        self.state.parameters.compute_parameters::<T>(self.function);
         let has_result_address = params.first().is_some_and(|param| matches!(param.pass, Pass::ResultAddress { .. }));
         let first = self.function.first(self.function.entry());
         self.state.result_address = first.filter(|_| has_result_address && T::CONVENTION.returns_result_address);
@@ -341,7 +346,7 @@ impl<T: Target> Selector<'_, T> {
 /// The bytes that hold a legalised function's arguments.
 pub(crate) fn parameter_places<T: Target>(function: &ir::Function) -> Vec<Place> {
     let (mut assignment, mut places) = (Assignment::default(), Vec::new());
-    assignment.of_parameters::<T>(function);
+    assignment.compute_parameters::<T>(function);
     for (&location, &ir::Param { ty, pass, .. }) in assignment.locations.iter().zip(&function.params) {
         let size = if let Pass::Copy { size, .. } = pass { size } else { ty.bytes() };
         match location {
@@ -362,9 +367,11 @@ pub(crate) fn result_places<T: Target>(function: &ir::Function) -> Vec<Place> {
     for (index, &ty) in (0..).zip(&function.results) {
         match registers.next::<T>(list_for::<T>(&convention.results, ty)) {
             Some(reg) => places.extend(Place::in_register::<T>(reg, ty.bytes())),
-            None if convention.has_call_block => {
-                places.push(Place { space: Space::ResultMemory, start: index * i64::from(convention.word), size: ty.bytes() })
-            }
+            None if convention.has_call_block => places.push(Place {
+                space: Space::ResultMemory,
+                start: index * i64::from(convention.word),
+                size: ty.bytes(),
+            }),
             None => places.push(Place { space: Space::OtherResult, start: index, size: 1 }),
         }
     }

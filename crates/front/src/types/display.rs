@@ -37,8 +37,8 @@ impl Qualifiers {
 
 impl TypeName<'_> {
     pub fn spelling(&self) -> String {
- self.spell(self.ty, MAX_LENGTH)
-}
+        self.spell(self.ty, MAX_LENGTH)
+    }
 
     /// Builds the abstract declarator from the inside out, then puts the specifiers before it.
     fn spell(&self, mut ty: Type, room: usize) -> String {

@@ -141,8 +141,8 @@ impl<'a> Linker<'a> {
             return None;
         }
         if !self.options.ignores_prototypes {
-self.check_prototypes(host);
-}
+            self.check_prototypes(host);
+        }
         let script = self.choose_exports(host);
         if self.options.collect_garbage {
             self.sweep();

@@ -3,7 +3,7 @@
 //! The compiler leaves a record of both in each object; `docs/linker.md` gives the format. Nearly always the two
 //! shapes are the same. Only when they are not is the host asked where the arguments go.
 
-use base::symbol::{PROTOTYPE_HEADER, PROTOTYPE_SECTION};
+use base::prototypes::{CALL, DEFINITION, HEADER, SECTION};
 use base::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use super::globals::Definition;
 use super::{Host, Linker, show};
 use crate::model::Binding;
 
-/// entry = ("define" | "call") " " name " " shape " " declaration
+/// entry = ("defines" | "uses") " " name " " shape " " declaration
 #[derive(Clone, Copy)]
 struct Entry<'r> {
     file: usize,
@@ -29,10 +29,10 @@ fn entries(file: usize, record: &[u8]) -> impl Iterator<Item = Entry<'_>> {
         let mut words = line.splitn(4, |&byte| byte == b' ');
         let kind = words.next()?;
         if kind == b"version" {
-            is_understood = line == PROTOTYPE_HEADER.as_bytes();
+            is_understood = line == HEADER.as_bytes();
         }
-        let is_definition = kind == b"define";
-        (is_understood && (is_definition || kind == b"call")).then_some(())?;
+        let is_definition = kind == DEFINITION.as_bytes();
+        (is_understood && (is_definition || kind == CALL.as_bytes())).then_some(())?;
         Some(Entry { file, is_definition, name: words.next()?, shape: words.next()?, declaration: words.next()? })
     })
 }
@@ -46,7 +46,7 @@ fn have_one_shape(first: &Entry, second: &Entry) -> bool {
 impl Linker<'_> {
     pub(super) fn check_prototypes(&mut self, host: &dyn Host) {
         let sections = self.files.iter().enumerate().flat_map(|(file, input)| {
-            let records = input.object.sections.iter().filter(|section| *section.name == *PROTOTYPE_SECTION.as_bytes());
+            let records = input.object.sections.iter().filter(|section| *section.name == *SECTION.as_bytes());
             records.map(move |section| (file, section.contents.flatten()))
         });
         let records: Vec<_> = sections.collect();
@@ -74,7 +74,8 @@ impl Linker<'_> {
     }
 
     fn describe_disagreement(&self, definition: &Entry, call: &Entry, fault: String) -> Diagnostic {
-        let side = |verb, entry: &Entry| format!("{} {verb} it as: {}", self.files[entry.file].name, show(entry.declaration));
+        let side =
+            |verb, entry: &Entry| format!("{} {verb} it as: {}", self.files[entry.file].name, show(entry.declaration));
         Diagnostic::error(Span::NONE, format!("'{}' is called with the wrong prototype: {fault}", show(call.name)))
             .note(Span::NONE, side("declares", call))
             .note(Span::NONE, side("defines", definition))

@@ -5,7 +5,6 @@
 
 use std::borrow::Cow;
 
-use base::symbol::PROTOTYPE_SECTION;
 use base::{Diagnostic, Span};
 use object::elf;
 
@@ -73,8 +72,9 @@ impl<'a> Loader<'_, 'a> {
     fn drop_sections(&mut self, File { name, object, fates, .. }: &mut File) {
         let options = self.linker.options;
         let is_debug = |section: &Section| section.name.starts_with(b".debug") && !section.is_loaded();
-        let is_for_later_link =
-            |section: &Section| options.output == Output::Relocatable && *section.name == *PROTOTYPE_SECTION.as_bytes();
+        let is_for_later_link = |section: &Section| {
+            options.output == Output::Relocatable && *section.name == *base::prototypes::SECTION.as_bytes()
+        };
         let is_compressed = object.sections.iter().any(|section| section.flags.contains(elf::SHF_COMPRESSED));
         if is_compressed && options.strip == Strip::Nothing {
             self.linker.warn(format!("{name}: compressed debug information is not supported, and is left out"));

@@ -109,6 +109,12 @@ impl<'t> Reader<'t> {
             .iter_mut()
             .zip(&reader.sizes)
             .for_each(|(section, &size)| section.contents.grow_to(size));
+        let record: Vec<u8> =
+            lines(text).filter_map(|line| line.prototype()).flat_map(|line| [line, &[0]].concat()).collect();
+        if !record.is_empty() {
+            let section = Section::named(base::prototypes::SECTION.as_bytes());
+            reader.object.add_section(Section { contents: link::Contents::new(record), ..section });
+        }
         Ok(reader)
     }
 
@@ -118,6 +124,7 @@ impl<'t> Reader<'t> {
         let words = &mut Words { line, rest: text };
         match (text, self.part) {
             ([], _) => Ok(()),
+            _ if line.prototype().is_some() => Ok(()),
             ([b'#', ..], _) => self.header(words),
             (_, Part::Contents) => self.contents(line, text),
             (_, Part::Symbols) => self.symbol(words),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use base::prototypes;
 use link::fixup::{Base, Fixup};
 use link::model::{Binding, Place, Relocation, Section, Symbol};
 use link::{Malformed, Object, bare, elf};
@@ -60,6 +61,7 @@ impl<'a> Writer<'a> {
     fn further_sections(&self) -> Vec<u32> {
         let is_needed = |&index: &u32| match &*self.section(index).name {
             b".note.GNU-stack" => false,
+            name if name == prototypes::SECTION.as_bytes() => false,
             b".eh_frame" => self.has_debug_data,
             _ => self.segment_of(index).is_none(),
         };
@@ -84,6 +86,7 @@ impl<'a> Writer<'a> {
         if !fixups.is_empty() {
             _ = writeln!(self.out, "#FIXUPS\n{}", fixups.join("\n"));
         }
+        self.prototypes();
         Ok(self.out)
     }
 
@@ -158,6 +161,14 @@ impl<'a> Writer<'a> {
             }
         }
         bytes
+    }
+
+    fn prototypes(&mut self) {
+        for section in self.object.sections.iter().filter(|section| *section.name == *prototypes::SECTION.as_bytes()) {
+            for line in String::from_utf8_lossy(&section.contents.flatten()).split_terminator('\0') {
+                _ = writeln!(self.out, "{}{}", prototypes::COMMENT, line.replace(char::is_control, " "));
+            }
+        }
     }
 
     fn further_section(&mut self, index: u32) -> Result<(), Malformed> {
