@@ -4,6 +4,7 @@ mod bench;
 mod csmith;
 mod debian;
 mod judges;
+mod page;
 mod programs;
 mod shell;
 mod simulate;
@@ -24,6 +25,8 @@ enum Task {
     Simulate(simulate::Options),
     /// Compare vitric with gcc on random programs from Csmith
     Csmith(csmith::Options),
+    /// Time the explorer, and what it adds to the compiler's start
+    BenchExplorer(page::Options),
 }
 
 fn main() -> Result<()> {
@@ -32,11 +35,13 @@ fn main() -> Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Simulate(options) => simulate::run(&options),
         Task::Csmith(options) => csmith::run(&options),
+        Task::BenchExplorer(options) => page::bench(&options),
     }
 }
 
 fn test() -> Result<()> {
-    debian::install(&[debian::JUDGES, &["make"]].concat())?;
+    debian::install(&[debian::JUDGES, &["make", "chromium", "python3"]].concat())?;
+    page::install()?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if shell::output(cargo().args([command, "--version"])).is_err() {
             run(std::process::Command::new("rustup").args(["component", "add", component]))?;
@@ -45,5 +50,6 @@ fn test() -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast", "--quiet"]))?;
+    page::test()?;
     ["x86_64", "sparc"].into_iter().try_for_each(|target| csmith::run(&csmith::Options::brief(target)))
 }

@@ -17,7 +17,7 @@ mod script;
 pub use arguments::Argument;
 pub use contents::Contents;
 pub use fixup::Fixup;
-pub use linker::{Host, Linked, link};
+pub use linker::{Host, Linked, Map, MappedInput, MappedSection, link};
 pub use machine::Machine;
 pub use model::Object;
 pub use object::elf;

@@ -26,7 +26,7 @@ pub use base::{Stage, Timings};
 pub use codegen::{Protector, Relocation};
 pub use cores::Cores;
 pub use disk::describe;
-pub use link::{Argument, archive};
+pub use link::{Argument, MappedSection, archive};
 pub use linking::{Linked, Linking, link, link_alone};
 pub use opt::pass_names;
 pub use options::{Code, Libc, Optimiser, Options};

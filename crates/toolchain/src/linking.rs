@@ -38,8 +38,8 @@ pub struct Linked {
     pub image: Option<Vec<u8>>,
     /// The path that `-o` gave.
     pub path: Option<String>,
-    /// The path and text of a map, if one was asked for.
-    pub map: Option<(String, String)>,
+    /// The path and contents of a map, if one was asked for.
+    pub map: Option<(String, link::Map)>,
     /// `--version` was given.
     pub wants_version: bool,
     pub reports: Vec<Report>,

@@ -243,7 +243,7 @@ impl Driver<'_> {
         }
         let (image, path) = (linked.image.ok_or(Failed)?, linked.path.unwrap_or("a.out".into()));
         if let Some((path, map)) = &linked.map {
-            self.write(path, &|out| out.write_all(map.as_bytes()), false)?;
+            self.write(path, &|out| out.write_all(map.to_string().as_bytes()), false)?;
         }
         if invocation.run_with.is_none() {
             return self.write(&path, &|out| out.write_all(&image), !invocation.linking.is_relocatable);

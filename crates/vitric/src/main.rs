@@ -40,6 +40,7 @@ extern "C" fn main() -> c_int {
 fn run(arguments: Vec<OsString>) -> u8 {
     let outcome = match arguments.first().and_then(|first| first.to_str()) {
         Some("ar") => words(&arguments[1..]).and_then(|words| ar::run(&words)).map(|()| 0),
+        Some("explore") => words(&arguments[1..]).and_then(|words| explore::run(&words, read_options)).map(|()| 0),
         Some("objdump") => words(&arguments[1..]).and_then(|words| objdump::run(&words)).map(|()| 0),
         Some("ranlib" | "ulmranlib") => words(&arguments[1..]).and_then(|words| ar::index(&words)).map(|()| 0),
         Some("aliases") => words(&arguments[1..]).and_then(|words| tools::make_aliases(&words)).map(|()| 0),
@@ -49,6 +50,12 @@ fn run(arguments: Vec<OsString>) -> u8 {
         Terminal::new(None).show(&[Report::error(message)]);
         1
     })
+}
+
+/// What a command line of flags alone asks for.
+fn read_options(flags: Vec<String>) -> Result<(toolchain::Options, toolchain::Linking), String> {
+    let invocation = arguments::parse(flags.into_iter().map(OsString::from).collect())?;
+    Ok((invocation.options, invocation.linking))
 }
 
 /// A tool's arguments, with response files expanded.

@@ -34,6 +34,7 @@ use bumpalo::Bump;
 use self::globals::{GlobalId, Globals};
 use self::layout::Layout;
 use self::library::Library;
+pub use self::map::{Map, MappedInput, MappedSection};
 use self::tables::Tables;
 use crate::model::Section;
 use crate::{Command, Machine, Object, Options, Output};
@@ -57,7 +58,7 @@ pub struct Linked {
     /// The output file; `None` if there were errors.
     pub image: Option<Vec<u8>>,
     /// The text for [`Options::map_path`].
-    pub map: Option<String>,
+    pub map: Option<Map>,
     pub diagnostics: Vec<Diagnostic>,
 }
 

@@ -35,7 +35,7 @@ fn sentence(mnemonic: &str, op: Op) -> Option<&'static str> {
     Some(match (mnemonic, op) {
         ("mov", _) => "Copies {0} into {1}.",
         ("cmp", _) => "Compares {0} with {1}, for the branch that follows.",
-        ("nop", _) => "Here it does nothing, which fills a delay slot or waits for a result.",
+        ("nop", _) => "Does nothing.",
         ("ret", _) => "Goes back to the caller: to 8 bytes after the call, whose address is in %i7.",
         ("retl", _) => "Goes back from a leaf procedure: to 8 bytes after the call, whose address is in %o7.",
         ("call", _) => "Calls {0}.",

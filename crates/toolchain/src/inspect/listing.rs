@@ -44,6 +44,12 @@ fn kind_of(text: &str, comment: char) -> LineKind {
     }
 }
 
+/// Whether what follows a line no longer belongs to the label above it.
+fn ends_data(text: &str, kind: LineKind) -> bool {
+    let changes_section = [".section", ".text", ".data", ".bss"].iter().any(|name| text.trim_start().starts_with(name));
+    changes_section || matches!(kind, LineKind::Label | LineKind::Instruction)
+}
+
 /// The names in a line, outside strings.
 fn names(text: &str) -> impl Iterator<Item = &str> {
     let code = text.split('"').next().unwrap_or_default();
@@ -69,8 +75,7 @@ pub fn assembly_lines<'a>(lines: impl Iterator<Item = (&'a str, Option<Origin>)>
         is_wanted[index] = true;
         work.extend(names(texts[index]).filter_map(|name| unmentioned.remove(name)));
         if kinds[index] == LineKind::Label {
-            let under = (index + 1..texts.len())
-                .take_while(|&at| !matches!(kinds[at], LineKind::Label | LineKind::Instruction));
+            let under = (index + 1..texts.len()).take_while(|&at| !ends_data(texts[at], kinds[at]));
             work.extend(under.filter(|&at| kinds[at] == LineKind::Data));
         }
     }

@@ -4,7 +4,7 @@ use asm::Isa;
 use serde::Serialize;
 use targets::{ForMachine, Machine};
 
-use crate::{Options, Target};
+use crate::{Choice, Options, Target};
 
 #[derive(Debug, Serialize)]
 pub struct Explanation {
@@ -49,6 +49,7 @@ pub fn comment_mark(options: &Options) -> char {
 }
 
 /// Whether `-masm=intel` makes a difference.
-pub fn has_second_syntax(target: Target) -> bool {
-    !targets::dispatch(target, true, Ask("")).is_default_syntax
+pub fn has_intel_syntax(target: Target) -> bool {
+    let has_own_second_syntax = target.facts().choices.iter().any(|choice| choice.1 == Choice::SecondSyntax);
+    !has_own_second_syntax && !targets::dispatch(target, true, Ask("")).is_default_syntax
 }

@@ -23,8 +23,8 @@ pub(crate) use self::layout::layouts;
 pub use self::layout::{Layout, Region, RegionKind};
 pub(crate) use self::listing::assembly;
 pub use self::listing::{AssemblyLine, LineKind, assembly_lines};
-pub use self::machine::{Explanation, comment_mark, explain, explain_register, has_second_syntax};
-pub use self::object::{Object, Relocation, Row, Section, Symbol};
+pub use self::machine::{Explanation, comment_mark, explain, explain_register, has_intel_syntax};
+pub use self::object::{Object, Relocation, Row, Section, Symbol, defined_names};
 pub use self::project::Project;
 pub(crate) use self::source::tokens;
 pub use self::source::{Expansion, Piece, PreprocessedLine, Token};
@@ -72,7 +72,7 @@ impl From<Inspection> for Output {
 }
 
 /// A line of source, counted from 1.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     pub file: String,
     pub line: u32,

@@ -86,6 +86,13 @@ pub(super) fn of(object: &model::Object) -> Object {
     }
 }
 
+/// The functions and variables that an object defines.
+pub fn defined_names(object: &model::Object) -> impl Iterator<Item = String> {
+    let is_defined =
+        |it: &&model::Symbol| it.place != Place::Undefined && it.binding != Binding::Temporary && is_label(object, it);
+    object.symbols.iter().filter(is_defined).map(|symbol| text(object.name(symbol)))
+}
+
 fn is_label(object: &model::Object, symbol: &model::Symbol) -> bool {
     symbol.kind != elf::STT_FILE && !matches!(object.name(symbol), [] | [b'$', ..])
 }
@@ -123,11 +130,13 @@ fn rows(object: &model::Object, index: u32, section: &model::Section) -> Vec<Row
         let rest = &rest[..labels.peek().map_or(rest.len(), |next| rest.len().min((next.0 - offset) as usize))];
         let mut text = String::new();
         let name = |address: u64, out: &mut String| _ = write!(out, "{address:#x}");
-        let size = disassembler.and_then(|it| (it.decode)(rest, offset, &name, &mut text)).unwrap_or_else(|| {
-            let printable = |&byte: &u8| if matches!(byte, b' '..=b'~') { byte as char } else { '·' };
-            text = rest.iter().take(DATA_ROW).map(printable).collect();
-            rest.len().min(DATA_ROW)
-        });
+        let size = disassembler
+            .and_then(|it| (it.decode)(rest, offset / object.machine.address_unit(), &name, &mut text))
+            .unwrap_or_else(|| {
+                let printable = |&byte: &u8| if matches!(byte, b' '..=b'~') { byte as char } else { '·' };
+                text = rest.iter().take(DATA_ROW).map(printable).collect();
+                rest.len().min(DATA_ROW)
+            });
         let end = offset + size as u64;
         let relocations = std::iter::from_fn(|| relocations.next_if(|it| it.offset < end)).collect();
         rows.push(Row { offset, labels: names, bytes: rest[..size].into(), text: text.trim_end().into(), relocations });

@@ -63,8 +63,10 @@ pub fn tokens(source: &mut Preprocessor) -> Vec<Token> {
             let site = sources.call_site(token.span);
             let is_in_main_file = sources.file(site).is_some_and(|(file, _)| file.included_from == Span::NONE);
             if let Some(origin) = Origin::of(site, sources).filter(|_| is_in_main_file || !sources.is_system(site)) {
-                let expansion = expansion(token.span, sources, &source.context.names);
-                tokens.push(Token { kind, text: source.spelling(token), origin, expansion, is_in_main_file });
+                let text = source.spelling(token);
+                let expansion =
+                    expansion(token.span, sources, &source.context.names).or_else(|| stand_in(site, &text, sources));
+                tokens.push(Token { kind, text, origin, expansion, is_in_main_file });
             }
         }
     }
@@ -79,6 +81,18 @@ fn expansion(span: Span, sources: &Sources, names: &base::Names) -> Option<Expan
     let (name, line) = (through.pop()?, sources.line_text(sources.spelling(span)).0);
     let definition = String::from_utf8_lossy(&line[..line.len().min(LONGEST_DEFINITION)]).trim().into();
     Some(Expansion { name, through, definition })
+}
+
+/// The preprocessor does not record every macro that is a single token, but then another word is written in its place.
+fn stand_in(site: Span, text: &str, sources: &Sources) -> Option<Expansion> {
+    let (line, start) = sources.line_text(site);
+    let written = String::from_utf8_lossy(&line[start..][..preprocess::token_len(&line[start..])]);
+    let is_name = written.chars().all(|character| character.is_alphanumeric() || character == '_');
+    (is_name && !text.starts_with(&*written)).then(|| Expansion {
+        name: written.into(),
+        through: Vec::new(),
+        definition: String::new(),
+    })
 }
 
 /// Takes the output of `-E` apart, and finds in it the tokens that came from macros.

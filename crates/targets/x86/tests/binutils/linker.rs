@@ -299,7 +299,7 @@ fn garbage_is_dropped_and_names_are_redirected() {
         "./program && ! nm program | grep unused && readelf -n program | grep -c 'Build ID'",
         "8 4\n1\n",
     );
-    let map = link(&project, &format!("{arguments} -Map map")).map.unwrap();
+    let map = link(&project, &format!("{arguments} -Map map")).map.unwrap().to_string();
     assert!(map.contains("main.o:(.text.main)") && !map.contains("unused"), "{map}");
 }
 

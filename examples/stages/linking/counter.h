@@ -1,0 +1,5 @@
+#pragma once
+
+extern int count;
+
+void advance(int step);

@@ -1,0 +1,6 @@
+// twice.c defines it with a parameter.
+int twice(void);
+
+int main(void) {
+    return twice();
+}
