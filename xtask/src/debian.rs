@@ -76,10 +76,11 @@ fn source_apt(state: &Path) -> Result<Command> {
     Ok(apt())
 }
 
-/// The unpacked source package, after the shell command `prepare` has run in it once.
+/// The unpacked source package, after the shell command `prepare` has run in it once. One without is kept apart.
 pub fn source_tree(package: &str, prepare: Option<&str>) -> Result<PathBuf> {
     let cache = target_dir().join("sources");
-    let (folder, tree) = (cache.join(package), cache.join(package).join("tree"));
+    let folder = cache.join(if prepare.is_some() { format!("{package}-prepared") } else { package.into() });
+    let tree = folder.join("tree");
     if !tree.exists() {
         if folder.exists() {
             fs::remove_dir_all(&folder)?;

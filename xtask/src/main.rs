@@ -6,6 +6,7 @@ mod debian;
 mod judges;
 mod page;
 mod programs;
+mod projects;
 mod shell;
 mod simulate;
 
@@ -23,6 +24,8 @@ enum Task {
     Bench(bench::Options),
     /// Time the simulators on real programs, and count the instructions of our code and of gcc's
     Simulate(simulate::Options),
+    /// Build real projects with their own build systems, and compare their tests' results with gcc's
+    Projects(projects::Options),
     /// Compare vitric with gcc on random programs from Csmith
     Csmith(csmith::Options),
     /// Time the explorer, and what it adds to the compiler's start
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
         Task::Test => test(),
         Task::Bench(options) => bench::run(&options),
         Task::Simulate(options) => simulate::run(&options),
+        Task::Projects(options) => projects::run(&options),
         Task::Csmith(options) => csmith::run(&options),
         Task::BenchExplorer(options) => page::bench(&options),
     }
