@@ -81,11 +81,38 @@ pub struct Stubs {
     pub write_header: fn(&mut [u8], &Stub),
     /// Returns what the entry's slot holds until the loader binds it.
     pub write_entry: fn(&mut [u8], &Stub) -> u64,
+    pub interworking: Option<Interworking>,
+    pub unwind_index: Option<UnwindIndex>,
+}
+
+/// For a machine with a second instruction set, whose functions have odd addresses. A jump that cannot change sets
+/// goes through a stub where it must.
+#[derive(Clone, Copy, Debug)]
+pub struct Interworking {
+    /// For the relocation of such a jump, whether it is in the second set.
+    pub kept_state: fn(RelocationType) -> Option<bool>,
+    /// A stub starts with this much code in the second set, which leads to its usual entry.
+    pub prefix_size: u64,
+}
+
+/// A table beside `.eh_frame`, which the unwinder searches by address.
+#[derive(Clone, Copy, Debug)]
+pub struct UnwindIndex {
+    pub section: &'static str,
+    pub segment: elf::ProgramType,
+    pub sort: fn(&mut [u8]),
 }
 
 impl Stubs {
     /// For a machine whose programs are only linked statically.
-    pub const NONE: Stubs = Stubs { header_size: 0, entry_size: 0, write_header: |_, _| {}, write_entry: |_, _| 0 };
+    pub const NONE: Stubs = Stubs {
+        header_size: 0,
+        entry_size: 0,
+        write_header: |_, _| {},
+        write_entry: |_, _| 0,
+        interworking: None,
+        unwind_index: None,
+    };
 
     pub fn exist(&self) -> bool {
         self.entry_size > 0
@@ -100,6 +127,8 @@ pub struct Stub {
     pub table: u64,
     pub entry: u64,
     pub slot: u64,
+    /// For a stub that only changes instruction sets, the function. It has no slot.
+    pub destination: Option<u64>,
     pub index: u32,
     pub position_independent: bool,
 }
@@ -107,6 +136,8 @@ pub struct Stub {
 /// What the linker has learnt about a symbol that the compiler could not assume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shortcut {
+    /// Nothing, but the code may not count from the table as its relocation says.
+    None,
     /// It lies at a fixed distance from the code.
     Direct,
     /// It lies at a fixed distance from the thread pointer.

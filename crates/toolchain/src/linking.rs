@@ -50,14 +50,15 @@ impl Linking {
     pub fn surround(&self, inputs: Vec<Argument<'static>>, options: &Options) -> Vec<Argument<'static>> {
         let is_builtin = options.libc() == Libc::Builtin;
         let is_static = self.is_static || is_builtin;
-        let (mode, start_file): (&[&str], _) = match (is_static, self.is_pie.unwrap_or(!is_static)) {
-            _ if self.is_relocatable => (&["-r"], None),
-            _ if self.is_shared => (&["-shared"], None),
-            (false, true) => (&["-pie"], Some("Scrt1.o")),
-            (false, false) => (&[], Some("crt1.o")),
-            (true, true) => (&["-static", "-pie", "--no-dynamic-linker"], Some("rcrt1.o")),
-            (true, false) => (&["-static"], Some("crt1.o")),
-        };
+        let (mode, start_file): (&[&str], _) =
+            match (is_static, self.is_pie.unwrap_or(!is_static && options.target.is_native())) {
+                _ if self.is_relocatable => (&["-r"], None),
+                _ if self.is_shared => (&["-shared"], None),
+                (false, true) => (&["-pie"], Some("Scrt1.o")),
+                (false, false) => (&[], Some("crt1.o")),
+                (true, true) => (&["-static", "-pie", "--no-dynamic-linker"], Some("rcrt1.o")),
+                (true, false) => (&["-static"], Some("crt1.o")),
+            };
         if is_builtin {
             let format = (self.is_for_file && options.target.is_bare()).then_some(&AS_TEXT);
             let words = mode.iter().chain(format).chain((!self.no_default_libraries).then_some(&"-lc"));
@@ -85,8 +86,9 @@ impl Linking {
 
 /// glibc's archive calls gcc's unwinder.
 fn static_unwinder(options: &Options) -> Option<String> {
-    let versions =
-        std::fs::read_dir(format!("{}/usr/lib/gcc/{}", options.sysroot, options.target.facts().triple)).ok()?;
+    let own = format!("{}/usr/lib/gcc/{}", options.sysroot, options.target.facts().triple);
+    let cross = options.target.cross_triple().map(|triple| format!("/usr/lib/gcc-cross/{triple}"));
+    let versions = [own].into_iter().chain(cross).find_map(|folder| std::fs::read_dir(folder).ok())?;
     let archives = versions.flatten().map(|version| version.path().join("libgcc_eh.a"));
     archives.filter(|archive| archive.exists()).max()?.into_os_string().into_string().ok()
 }

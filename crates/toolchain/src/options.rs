@@ -20,7 +20,7 @@ pub enum Libc {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: Target,
-    /// `--libc`. It counts only for a native target; the others always have the built-in one.
+    /// `--libc`. A cross target without a sysroot always has the built-in one.
     pub libc: Libc,
     /// `--sysroot`: the folder that holds the target's `/usr`.
     pub sysroot: String,
@@ -83,11 +83,35 @@ pub struct Optimiser {
 
 impl Options {
     pub fn libc(&self) -> Libc {
-        if self.target.is_native() { self.libc } else { Libc::Builtin }
+        if self.may_use_system_library() { self.libc } else { Libc::Builtin }
+    }
+
+    pub fn may_use_system_library(&self) -> bool {
+        self.target.is_native() || (self.target.cross_triple().is_some() && !self.sysroot.is_empty())
+    }
+
+    /// The `include` or `lib` folders. A cross target's sysroot may be a whole system, or Debian's folder for it.
+    fn system_folders(&self, kind: &str, native: &[&str]) -> Vec<String> {
+        let Some(cross) = self.target.cross_triple().filter(|_| !self.sysroot.is_empty()) else {
+            return self.in_sysroot(native);
+        };
+        let triple = self.target.facts().triple;
+        let folders = [
+            format!("/usr/{cross}/{kind}"),
+            format!("/usr/{kind}/{triple}"),
+            format!("/{kind}/{triple}"),
+            format!("/usr/{kind}"),
+            format!("/{kind}"),
+        ];
+        self.in_sysroot(&folders.each_ref().map(String::as_str))
+    }
+
+    fn include_dirs(&self) -> Vec<String> {
+        self.system_folders("include", self.target.facts().include_dirs)
     }
 
     pub fn has_system_headers(&self) -> bool {
-        let folders = self.in_sysroot(self.target.facts().include_dirs);
+        let folders = self.include_dirs();
         folders.iter().rev().any(|folder| std::path::Path::new(folder).join("stdio.h").exists())
     }
 
@@ -171,7 +195,7 @@ impl Options {
     }
 
     pub fn library_dirs(&self) -> Vec<String> {
-        self.in_sysroot(self.target.facts().library_dirs)
+        self.system_folders("lib", self.target.facts().library_dirs)
     }
 
     pub(crate) fn dispatch<W: ForMachine>(&self, work: W) -> W::Output {
@@ -191,7 +215,7 @@ impl Options {
             options.late_dirs.insert(0, runtime::HEADER_FOLDER.into());
             options.target_macros.extend([("__STDC_NO_THREADS__", "1")]);
         } else if !options.no_standard_includes {
-            options.late_dirs.splice(..0, self.in_sysroot(self.target.facts().include_dirs));
+            options.late_dirs.splice(..0, self.include_dirs());
             options.library_prelude = self.language.hosted.then(|| "stdc-predef.h".into());
         }
         options.target_macros.extend(self.target.facts().macros);

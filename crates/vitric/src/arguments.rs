@@ -455,7 +455,10 @@ impl Parser {
             }
         }
         match self.position_option.as_ref().filter(|_| !options.target.is_native()) {
-            Some(option) => Err(format!("'{option}' is not supported for {}, whose programs are static", facts.name)),
+            Some(option) => Err(format!(
+                "'{option}' is not supported for {}, whose programs are static or have a fixed address",
+                facts.name
+            )),
             None => Ok(()),
         }
     }
@@ -475,8 +478,10 @@ impl Parser {
     fn choose_library(&mut self) -> Result {
         let invocation = &mut self.invocation;
         let Invocation { options, linking, .. } = &*invocation;
-        if self.libc == Some(Libc::System) && !options.target.is_native() {
-            return Err(format!("{} has only the built-in C library", options.target.facts().name));
+        if self.libc == Some(Libc::System) && !options.may_use_system_library() {
+            let remedy =
+                if options.target.cross_triple().is_some() { ", unless --sysroot gives it another" } else { "" };
+            return Err(format!("{} has only the built-in C library{remedy}", options.target.facts().name));
         }
         let may_use_library = match invocation.goal {
             Goal::Link => !linking.no_default_libraries,

@@ -50,6 +50,11 @@ impl Linker<'_> {
         self.write_patches(&mut image);
         self.write_stubs(&mut image);
         dynamic.into_iter().for_each(|dynamic| self.write_dynamic_tables(dynamic, &mut image));
+        if let Some(index) = self.machine.stubs.unwind_index
+            && let Some(table) = self.layout.named(index.section.as_bytes())
+        {
+            (index.sort)(&mut image[table.header.sh_offset as usize..][..table.header.sh_size as usize]);
+        }
         if self.has(Own::FrameIndex) {
             self.write_frame_index(self.bytes_of(Own::FrameIndex, &mut image));
         }

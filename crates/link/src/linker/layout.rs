@@ -54,7 +54,12 @@ pub(super) struct Layout {
 
 /// The name of the output section for an input section.
 pub(super) fn output_name(name: &[u8]) -> &[u8] {
-    let renamed = [(".ctors", ".init_array"), (".dtors", ".fini_array")];
+    let renamed = [
+        (".ctors", ".init_array"),
+        (".dtors", ".fini_array"),
+        (".ARM.exidx", ".ARM.exidx"),
+        (".ARM.extab", ".ARM.extab"),
+    ];
     let mut families = FAMILIES.iter().map(|family| (family.0, family.0)).chain(renamed);
     families.find(|(family, _)| is_in_family(name, family)).map_or(name, |(_, output)| output.as_bytes())
 }

@@ -238,6 +238,8 @@ impl<'a> Loader<'_, 'a> {
         let path = [root, name].concat();
         match self.read(&path) {
             Err(_) if !name.starts_with('/') => self.library(&format!(":{name}"), mode),
+            // Debian's cross libraries name their files with the sysroot's own path.
+            Err(_) if !root.is_empty() && name.starts_with(root) => self.file(name, name, self.read(name)?, mode),
             bytes => self.file(&path, name, bytes?, mode),
         }
     }

@@ -116,6 +116,7 @@ pub(super) fn bounded_section(symbol: &[u8]) -> Option<(&[u8], bool)> {
         b"__preinit_array_start" | b"__preinit_array_end" => Some((b".preinit_array", symbol.ends_with(b"end"))),
         b"__init_array_start" | b"__init_array_end" => Some((b".init_array", symbol.ends_with(b"end"))),
         b"__fini_array_start" | b"__fini_array_end" => Some((b".fini_array", symbol.ends_with(b"end"))),
+        b"__exidx_start" | b"__exidx_end" => Some((b".ARM.exidx", symbol.ends_with(b"end"))),
         _ => symbol
             .strip_prefix(b"__start_")
             .map(|it| (it, false))

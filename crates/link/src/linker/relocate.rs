@@ -56,6 +56,7 @@ impl Linker<'_> {
     ) -> Site {
         let shortcut = match (slot, site.reach) {
             (Slot::Address, Reach::Near) => Shortcut::Direct,
+            (Slot::Address, _) if site.fixup.base == Base::Table => Shortcut::None,
             (Slot::Address, _) => return site,
             _ if self.options.is_shared() => return site,
             (_, Reach::Loaded) => Shortcut::InitialExec,
@@ -106,6 +107,20 @@ impl Linker<'_> {
         self.defining(referent).and_then(|symbol| self.home(symbol)).is_some_and(|home| self.section(home).is_loaded())
     }
 
+    /// If a jump must go through a stub to change instruction sets, how far from the stub's usual entry it lands.
+    #[inline]
+    pub(super) fn detour(&self, site: &Site) -> Option<i64> {
+        let interworking = self.machine.stubs.interworking.as_ref()?;
+        let is_odd = (interworking.kept_state)(site.fixup.kind)?;
+        let function = self.defining(site.referent).map(|id| self.symbol(id)).filter(|it| it.kind == elf::STT_FUNC);
+        let changes = match site.reach {
+            Reach::Near => function.is_some_and(|function| (function.value & 1 == 1) != is_odd),
+            Reach::Loaded | Reach::Indirect => is_odd,
+            _ => false,
+        };
+        changes.then_some(if is_odd { -(interworking.prefix_size as i64) } else { 0 })
+    }
+
     fn size_of(&self, referent: Referent) -> u64 {
         match (self.defining(referent), referent) {
             (Some(symbol), _) => self.symbol(symbol).size,
@@ -120,6 +135,9 @@ impl Linker<'_> {
     fn value(&self, site: &Site, place: u64, is_loaded: bool) -> u64 {
         let Site { fixup, referent, addend, .. } = *site;
         let target = match fixup.target {
+            Target::Callee if let Some(offset) = self.detour(site) => {
+                self.stub_address(referent).unwrap_or(0).wrapping_add_signed(addend + offset)
+            }
             Target::Callee if site.reach == Reach::Loaded => {
                 self.stub_address(referent).unwrap_or(0).wrapping_add_signed(addend)
             }

@@ -57,6 +57,9 @@ impl<'a> Linker<'a> {
     fn provide_for(&mut self, id: SectionId, site: &Site, names: &'a Bump) -> Result<(), String> {
         let Site { fixup, referent, reach, .. } = *site;
         self.tables.is_addressed |= fixup.base == Base::Table || fixup.target == Target::Table;
+        if self.detour(site).is_some() {
+            self.need_stub(referent);
+        }
         if reach == Reach::Near && fixup.is_distance() && !self.is_thread_local(referent) || fixup.field.size == 0 {
             return Ok(());
         }

@@ -107,6 +107,8 @@ impl Linker<'_> {
         segments.extend(notes.chunks(1).filter_map(|note| covering(elf::PT_NOTE, note)));
         segments.extend(covering(elf::PT_TLS, &layout.ranked(Rank::ThreadData..=Rank::ThreadZeros)));
         segments.extend(over(elf::PT_GNU_EH_FRAME, b".eh_frame_hdr"));
+        segments
+            .extend(self.machine.stubs.unwind_index.and_then(|index| over(index.segment, index.section.as_bytes())));
         segments.push(self.stack());
         segments.extend(layout.protected(page).filter(|_| !options.no_relro));
         segments

@@ -124,17 +124,17 @@ impl Linker<'_> {
     pub(super) fn size_tables(&mut self) {
         // A resolver may call through other stubs, so the loader must come to its relocation last.
         let mut stubs = std::mem::take(&mut self.tables.stubs);
-        stubs.sort_by_key(|&referent| self.reach(referent) == Reach::Indirect);
+        stubs.sort_by_key(|&referent| (self.reach(referent) == Reach::Near, self.reach(referent) == Reach::Indirect));
         self.tables.stub_numbers.extend(stubs.iter().copied().zip(0..));
-        let (machine, count) = (self.machine, stubs.len() as u64);
+        let (machine, all) = (self.machine, stubs.len() as u64);
+        let count = stubs.iter().filter(|&&referent| self.reach(referent) != Reach::Near).count() as u64;
         self.tables.stubs = stubs;
         let relocation_size = machine.encoder().rel_size(machine.explicit_addends);
         let loader_patches = self.tables.patches.iter().filter(|patch| patch.kind.is_some()).count() as u64;
         self.own(Own::Relocations).contents = Contents::zeros(loader_patches * relocation_size);
-        if count > 0 {
+        if all > 0 {
             self.own(Own::StubRelocations).contents = Contents::zeros(count * relocation_size);
-            self.own(Own::Stubs).contents =
-                Contents::zeros(machine.stubs.header_size + count * machine.stubs.entry_size);
+            self.own(Own::Stubs).contents = Contents::zeros(machine.stubs.header_size + all * machine.stubs.entry_size);
         }
         if count > 0 || self.tables.is_addressed || self.globals.find(b"_GLOBAL_OFFSET_TABLE_").is_some() {
             self.own(Own::StubSlots).contents =
@@ -147,7 +147,8 @@ impl Linker<'_> {
     }
 
     pub(super) fn stub_address(&self, referent: Referent) -> Option<u64> {
-        Some(self.stub(*self.tables.stub_numbers.get(&referent)?).entry)
+        let prefix_size = self.machine.stubs.interworking.map_or(0, |interworking| interworking.prefix_size);
+        Some(self.stub(*self.tables.stub_numbers.get(&referent)?).entry + prefix_size)
     }
 
     fn stub(&self, index: u32) -> Stub {
@@ -158,6 +159,7 @@ impl Linker<'_> {
             table,
             entry: header + sizes.header_size + u64::from(index) * sizes.entry_size,
             slot: table + (RESERVED_SLOTS + u64::from(index)) * u64::from(self.machine.word_size),
+            destination: None,
             index,
             position_independent: self.options.is_position_independent(),
         }
@@ -212,10 +214,14 @@ impl Linker<'_> {
             (code.write_header)(&mut self.bytes_of(Own::Stubs, image)[..code.header_size as usize], &self.stub(0));
         }
         for (index, &referent) in (0..).zip(&self.tables.stubs) {
-            let stub = self.stub(index);
+            let destination = (self.reach(referent) == Reach::Near).then(|| self.address(referent, 0));
+            let stub = Stub { destination, ..self.stub(index) };
             let bytes = &mut self.bytes_of(Own::Stubs, image)[(stub.entry - stub.header) as usize..]
                 [..code.entry_size as usize];
             let mut word = (code.write_entry)(bytes, &stub);
+            if destination.is_some() {
+                continue;
+            }
             let mut relocation =
                 Rel { r_offset: stub.slot, r_sym: self.dynamic_index(referent), r_type: kinds.jump_slot, r_addend: 0 };
             if let Some(resolver) = self.defining(referent).filter(|_| self.reach(referent) == Reach::Indirect) {

@@ -5,6 +5,7 @@ mod encode;
 mod explain;
 pub mod generate;
 pub mod inst;
+mod interworking;
 mod isa;
 pub mod machine;
 mod parse;

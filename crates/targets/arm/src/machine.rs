@@ -3,11 +3,12 @@
 use link::elf::*;
 use link::fixup::Range::{Either, Signed, Wrapping};
 use link::fixup::{Coding, Field, Slot, Target};
-use link::machine::{Attributes, DynamicTypes, Machine, Stubs, ThreadLayout};
+use link::machine::{Attributes, DynamicTypes, Machine, ThreadLayout};
 
 use crate::decode::immediate_in;
 use crate::encode::{ADDS, HALF_MASK, IMMEDIATE};
 use crate::inst::modified_immediate;
+use crate::interworking;
 use crate::table::{Mode, Op};
 
 /// Fields that the assembler fills in once every label is known. They have the numbers kept for private use.
@@ -116,6 +117,15 @@ pub static ARM: Machine = Machine {
         R_ARM_MOVT_ABS = Target::Symbol, Zero, UPPER;
         R_ARM_MOVW_PREL_NC = Target::Symbol, Place, LOWER;
         R_ARM_MOVT_PREL = Target::Symbol, Place, UPPER;
+        R_ARM_THM_PC22 = Target::Callee, Place, interworking::CALL;
+        R_ARM_THM_JUMP24 = Target::Callee, Place, interworking::JUMP;
+        R_ARM_THM_JUMP19 = Target::Callee, Place, interworking::BRANCH;
+        R_ARM_THM_MOVW_ABS_NC = Target::Symbol, Zero, interworking::LOWER;
+        R_ARM_THM_MOVT_ABS = Target::Symbol, Zero, interworking::UPPER;
+        R_ARM_THM_MOVW_PREL_NC = Target::Symbol, Place, interworking::LOWER;
+        R_ARM_THM_MOVT_PREL = Target::Symbol, Place, interworking::UPPER;
+        R_ARM_TLS_GD32 = Target::Slot(Slot::ModuleAndOffset), Place, ALL_32;
+        R_ARM_TLS_LDM32 = Target::Slot(Slot::Module), Place, ALL_32;
         R_ARM_GOTOFF = Target::Symbol, Table, ALL_32;
         R_ARM_GOTPC = Target::Table, Place, ALL_32;
         R_ARM_GOT32 = Target::Slot(Slot::Address), Table, ALL_32;
@@ -149,7 +159,7 @@ pub static ARM: Machine = Machine {
         thread_offset: R_ARM_TLS_TPOFF32,
         descriptor: R_ARM_TLS_DESC,
     },
-    stubs: Stubs::NONE,
+    stubs: interworking::STUBS,
     relax: |_, _, _, _| None,
     bare: None,
     attributes: Some(Attributes { name: ".ARM.attributes", kind: SHT_ARM_ATTRIBUTES, bytes: ATTRIBUTES }),

@@ -39,8 +39,6 @@ impl<T: Isa> Judge<T> {
         assert!(said.is_empty(), "{said:?}");
         assert_eq!(project.run(&format!("{emulator} program; echo $?")), "37\n");
         assert_eq!(project.run("readelf -a program 2>&1 >/dev/null"), "");
-        let refusal = project.link(self.isa, "-o library.so -shared other.o").diagnostics;
-        assert!(refusal[0].message.contains("only static executables"));
         project
     }
 }

@@ -321,6 +321,15 @@ impl Target {
         !self.facts().library_dirs.is_empty()
     }
 
+    /// How Debian's cross packages name it, if `--sysroot` can give it glibc.
+    pub fn cross_triple(self) -> Option<&'static str> {
+        match self {
+            Target::I386 => Some("i686-linux-gnu"),
+            Target::Arm => Some(ARM.triple),
+            _ => None,
+        }
+    }
+
     /// Whether this computer can run its programs without a simulator.
     pub fn runs_here(self) -> bool {
         cfg!(all(target_os = "linux", target_arch = "x86_64")) && matches!(self, Target::X86_64 | Target::I386)

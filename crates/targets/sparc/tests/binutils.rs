@@ -75,7 +75,9 @@ fn what_gcc_prints() {
 fn a_static_program_runs() {
     let start = ".global _start\n_start: set block + 8192, %g7; call main; sub %sp, 96, %sp; mov 1, %g1; ta 0x10
         .lcomm block, 8192";
-    JUDGE.links_statically(&CrossCompiler { emulator: "qemu-sparc", ..CROSS }, start);
+    let project = JUDGE.links_statically(&CrossCompiler { emulator: "qemu-sparc", ..CROSS }, start);
+    let refusal = project.link(Sparc, "-o library.so -shared other.o").diagnostics;
+    assert!(refusal[0].message.contains("only static executables"));
 }
 
 #[test]

@@ -10,6 +10,8 @@ use crate::inst::{Mode, Modifier};
 const SIGNED_32: Field = Field::whole(4, Signed);
 const ALL_32: Field = Field::whole(4, Wrapping);
 const ALL_64: Field = Field::whole(8, Wrapping);
+/// Not in any file: what `@GOT` means in an i386 address that has no register.
+pub(crate) const ABSOLUTE_SLOT: RelocationType = RelocationType(47);
 const ADDRESS_SLOT: Target = Target::Slot(Slot::Address);
 
 pub static X86_64: Machine = Machine {
@@ -75,6 +77,7 @@ pub static X86_64: Machine = Machine {
         entry_size: 16,
         write_header: |code, stub| write_header(code, stub, Mode::Bits64),
         write_entry: |code, stub| write_entry(code, stub, Mode::Bits64),
+        ..Stubs::NONE
     },
     relax: crate::relax::relax,
     bare: None,
@@ -96,6 +99,12 @@ pub static I386: Machine = Machine {
         R_386_PC32 = Target::Symbol, Place, ALL_32;
         R_386_PLT32 = Target::Callee, Place, ALL_32;
         R_386_GOT32 = ADDRESS_SLOT, Table, ALL_32;
+        R_386_GOT32X = ADDRESS_SLOT, Table, ALL_32;
+        ABSOLUTE_SLOT = ADDRESS_SLOT, Zero, ALL_32;
+        R_386_TLS_IE = Target::Slot(Slot::ThreadOffset), Zero, ALL_32;
+        R_386_TLS_GOTIE = Target::Slot(Slot::ThreadOffset), Table, ALL_32;
+        R_386_TLS_GD = Target::Slot(Slot::ModuleAndOffset), Table, ALL_32;
+        R_386_TLS_LDM = Target::Slot(Slot::Module), Table, ALL_32;
         R_386_GOTOFF = Target::Symbol, Table, ALL_32;
         R_386_GOTPC = Target::Table, Place, ALL_32;
         R_386_TLS_LE = Target::Symbol, ThreadPointer, ALL_32;
@@ -120,7 +129,7 @@ pub static I386: Machine = Machine {
         write_entry: |code, stub| write_entry(code, stub, Mode::Bits32),
         ..X86_64.stubs
     },
-    relax: |_, _, _, _| None,
+    relax: crate::relax::without_base,
     ..X86_64
 };
 

@@ -71,3 +71,10 @@ pub(crate) fn relax(kind: RelocationType, code: &[u8], position: usize, shortcut
         _ => return None,
     })
 }
+
+/// On i386 a slot counts from the table only where a register holds the table's address.
+pub(crate) fn without_base(kind: RelocationType, code: &[u8], position: usize, _: Shortcut) -> Option<Rewrite> {
+    let has_no_base = matches!(code[..position], [.., MOV | 0xff | 0x03 | 0x3b | 0x39, modrm] if modrm & 0xc7 == 0x05);
+    (has_no_base && matches!(kind, elf::R_386_GOT32 | elf::R_386_GOT32X))
+        .then(|| before_field(&[], crate::machine::ABSOLUTE_SLOT))
+}

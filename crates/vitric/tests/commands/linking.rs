@@ -64,3 +64,42 @@ fn a_magnitude_needs_no_library() {
         "#include <math.h>\nint main(int n, char **words) { return fabs(-n) + fabsf(-2 * n) + fabsl(4 * n) != 7; }";
     Project::new(&[("a.c", source)]).run("vitric a.c && ./a.out");
 }
+
+#[test]
+fn cross_targets_link_with_glibc_and_with_what_gcc_compiles() {
+    let main = r#"#include <errno.h>
+        #include <math.h>
+        #include <pthread.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        int onwards(int), shared(int);
+        _Thread_local int own = 5;
+        int back(int n) { return n + own; }
+        int ahead(int n) { return onwards(n + 1); }
+        void *work(void *given) { own++; pthread_exit(strdup(given)); }
+        int main(int count, char **words) {
+            pthread_t thread;
+            void *copy;
+            pthread_create(&thread, NULL, work, "copied"), pthread_join(thread, &copy);
+            size_t (*volatile length)(const char *) = strlen;
+            fprintf(stdout, "%s %zu %d %.3f %lld\n", (char *)copy, length(copy), ahead(count), sin(count), 123456789012LL / -count);
+            return !(strtol("99999999999", NULL, 10) && errno == ERANGE);
+        }"#;
+    // On ARM this is Thumb code, with jumps to ARM code and to the library.
+    let other = "#include <stdlib.h>\nint back(int); static __thread int kept = 1; int onwards(int n) { return n > 9 ? rand() : back(n * kept++); }";
+    let project = Project::new(&[("main.c", main), ("other.c", other)]);
+    for (target, triple) in [("i386", "i686-linux-gnu"), ("arm", "arm-linux-gnueabihf")] {
+        for (theirs, ours) in
+            [("-fno-pie -fno-plt", "-O0"), ("-fPIC", "-O2 -fstack-protector-all"), ("-fno-pie", "-O2 -static")]
+        {
+            project.run(&format!("{triple}-gcc -O2 {theirs} -c other.c; vitric --target={target} --sysroot=/usr/{triple} {ours} main.c other.o -lm"));
+            assert_eq!(
+                project.run(&format!("qemu-{target} -L /usr/{triple} a.out")),
+                "copied 6 7 0.841 -123456789012\n",
+                "{target} {ours}"
+            );
+            assert_eq!(project.run("readelf -d a.out").contains("libc.so.6"), !ours.contains("static"));
+        }
+    }
+}
