@@ -47,6 +47,8 @@ pub struct DataLayout {
     pub long_double_format: FloatFormat,
     /// Whether `_Float128` is offered.
     pub has_float128: bool,
+    /// Whether it is good for declarations alone, which glibc's headers for i386 need.
+    pub only_declares_float128: bool,
     /// What a bare `aligned` attribute, `alloca` and `max_align_t` give.
     pub max_align: u8,
     /// The least alignment of an array variable that is at least this large.
@@ -78,6 +80,7 @@ impl DataLayout {
         long_double: Scalar::natural(16),
         long_double_format: FloatFormat::X87,
         has_float128: true,
+        only_declares_float128: false,
         max_align: 16,
         large_array_align: 16,
         va_list: VaList::RegisterSaveArea,

@@ -145,6 +145,15 @@ pub fn lower(
         lowerer.at(source.span);
         lowerer.unsupported("1 GiB or more of local variables in one function");
     }
+    if types.layout.only_declares_float128 && has_quads(&lowerer.builder().function) {
+        lowerer.at(source.span);
+        lowerer.unsupported("values of type '_Float128' on this target");
+    }
+}
+
+fn has_quads(function: &ir::Function) -> bool {
+    let mut values = function.layout.iter().flat_map(|&block| function.insts(block));
+    function.has_constants_of(Ty::F128) || values.any(|value| function.ty(value) == Ty::F128)
 }
 
 /// A parameter as it arrives.

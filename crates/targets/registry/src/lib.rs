@@ -192,6 +192,8 @@ const I386: Facts = Facts {
         long_double: Scalar { size: 12, align: 4 },
         long_double_format: FloatFormat::X87,
         max_align: 16,
+        has_float128: true,
+        only_declares_float128: true,
         has_vector_registers: true,
         ..DataLayout::ILP32
     },
