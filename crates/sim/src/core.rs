@@ -96,25 +96,24 @@ impl<P: Execute + Sync> Core for Interpreter<P> {
     }
 
     fn run(&mut self, bus: &mut Bus, left: &mut u64) -> Result<(), u64> {
-        let mut count = *left;
-        let outcome = 'running: loop {
-            if count == 0 {
-                break Ok(());
-            }
+        while *left > 0 {
             let address = self.processor.program_counter();
-            let Ok(first) = self.find(address, bus) else { break Err(address) };
-            for slot in &self.slots[first..] {
-                if slot.address != self.processor.program_counter() || count == 0 || bus.memory.code_has_changed {
-                    break;
-                }
-                count -= 1;
+            let first = self.find(address, bus).map_err(|_| address)?;
+            let length = ((self.slots.len() - first) as u64).min(*left) as usize;
+            let mut path = self.slots[first..][..length].iter();
+            while let Some(slot) = path.as_slice().first()
+                && slot.address == self.processor.program_counter()
+                && !bus.memory.code_has_changed
+            {
+                path.next();
                 if self.processor.execute(&slot.inst, bus).is_err() {
-                    break 'running Err(slot.address);
+                    *left -= (length - path.len()) as u64;
+                    return Err(slot.address);
                 }
             }
-        };
-        *left = count;
-        outcome
+            *left -= (length - path.len()) as u64;
+        }
+        Ok(())
     }
 
     fn snapshot(&self) -> Snapshot {

@@ -10,12 +10,12 @@ use crate::table::Op;
 impl Cpu {
     #[inline(always)]
     pub(super) fn get(&self, register: u8) -> u32 {
-        self.r[usize::from(register) % 32]
+        self.r[usize::from(register)]
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, register: u8, value: u32) {
-        self.r[usize::from(register) % 32] = value;
+        self.r[usize::from(register)] = value;
     }
 
     fn carry(&self) -> bool {

@@ -43,8 +43,8 @@ pub const START: sim::Start = |image, options, console| sim::Process::new::<Cpu>
 
 #[derive(Clone)]
 struct Cpu {
-    /// While an instruction runs, `r[PC]` is its address and 8.
-    r: [u32; 32],
+    /// While an instruction runs, `r[PC]` is its address and 8. Any byte is a good index.
+    r: [u32; 256],
     pc: u32,
     /// N, Z, C and V, from the highest bit down.
     flags: u8,

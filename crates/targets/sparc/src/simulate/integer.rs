@@ -10,7 +10,7 @@ const OVERFLOW: u8 = 2;
 impl Cpu {
     #[inline(always)]
     fn get(&self, register: u8) -> u32 {
-        self.r[usize::from(register) % 64]
+        self.r[usize::from(register)]
     }
 
     /// Sets N and Z, and V and C as the low two bits say.
@@ -47,8 +47,8 @@ impl Cpu {
         match (is_taken, inst.annuls) {
             (true, true) if is_certain => self.jump_now(inst.number),
             (true, _) => (self.npc, self.delayed) = (inst.number, Delayed::Jump),
-            (false, true) => self.jump_now(self.npc),
-            (false, false) => self.delayed = Delayed::Jump,
+            (false, true) => self.jump_now(self.pc.wrapping_add(4)),
+            (false, false) => (self.npc, self.delayed) = (self.pc.wrapping_add(4), Delayed::Jump),
         }
     }
 
@@ -124,7 +124,7 @@ impl Cpu {
             }
             _ => return self.carry_out_rare(inst, first, second, bus),
         };
-        self.r[usize::from(inst.target) % 64] = result;
+        self.r[usize::from(inst.target)] = result;
         Ok(())
     }
 

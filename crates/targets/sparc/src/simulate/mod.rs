@@ -45,6 +45,8 @@ pub const START: sim::Start = |image, options, console| sim::Process::new::<Cpu>
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Delayed {
     Nothing,
+    /// Not a delay slot, but what follows a load in one: only now is it known whether the load stalls.
+    Load,
     Jump,
     /// From this address. It is only a jump if the slot changes `%o7`, as in a tail call.
     Call(u32),
@@ -54,9 +56,10 @@ enum Delayed {
 
 #[derive(Clone)]
 struct Cpu {
-    /// The globals and the current window, then [`SCRATCH`].
-    r: [u32; 64],
+    /// The globals and the current window, then [`SCRATCH`]. Any byte is a good index.
+    r: [u32; 256],
     pc: u32,
+    /// Only kept while something is delayed.
     npc: u32,
     delayed: Delayed,
     /// N, Z, V and C, from the highest bit down.
@@ -71,7 +74,7 @@ struct Cpu {
     float_status: u32,
     float_witness: u64,
     trap_number: u32,
-    /// The registers that the last instruction loaded, as in [`Decoded::reads`].
+    /// The registers that were loaded before a [`Delayed::Load`], as in [`Decoded::reads`].
     loaded: u64,
     load_stalls: u64,
     nops: u64,
@@ -87,6 +90,8 @@ pub struct Decoded {
     passes: u16,
     op: Op,
     annuls: bool,
+    /// The next word reads what this one loads.
+    stalls_next: bool,
     is_nop: bool,
     rs1: u8,
     rs2: u8,
@@ -132,6 +137,7 @@ impl Decoded {
             passes: (0..16).map(|flags| u16::from(holds(inst, flags)) << flags).sum(),
             op: inst.op,
             annuls: inst.annuls,
+            stalls_next: false,
             is_nop: *inst == Inst::NOP,
             rs1: inst.rs1.0 as u8,
             rs2: rs2.0 as u8,
@@ -143,7 +149,18 @@ impl Decoded {
 
 impl Cpu {
     fn jump_now(&mut self, target: u32) {
-        (self.pc, self.npc, self.delayed) = (target, target.wrapping_add(4), Delayed::Nothing);
+        (self.pc, self.delayed, self.loaded) = (target, Delayed::Nothing, 0);
+    }
+
+    #[inline(always)]
+    fn execute_delayed(&mut self, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
+        let (address, delayed) = (self.pc, self.delayed);
+        self.load_stalls += u64::from(self.loaded & inst.reads != 0);
+        (self.loaded, self.delayed) = (inst.loads, if inst.loads == 0 { Delayed::Nothing } else { Delayed::Load });
+        (self.pc, self.npc) = (self.npc, self.npc.wrapping_add(4));
+        self.carry_out(inst, address, bus)?;
+        self.arrive(delayed, bus);
+        Ok(())
     }
 
     /// Reports the call or return whose delay slot has just run.
@@ -171,7 +188,7 @@ impl Execute for Cpu {
         Cpu {
             r: std::array::from_fn(|index| if index == SP { stack_pointer as u32 } else { 0 }),
             pc: entry as u32,
-            npc: (entry as u32).wrapping_add(4),
+            npc: 0,
             delayed: Delayed::Nothing,
             flags: 0,
             witness: 0,
@@ -192,21 +209,22 @@ impl Execute for Cpu {
         if !address.is_multiple_of(4) {
             return Err(Fault::Misaligned { address, size: 4, purpose: Purpose::Fetch });
         }
-        let word = u32::from_be_bytes(*bytes.first_chunk().ok_or(Fault::Illegal)?);
-        Ok((Decoded::new(&crate::decode(word).ok_or(Fault::Illegal)?, address as u32), 4))
+        let words = bytes.as_chunks().0.iter().map_while(|&word| crate::decode(u32::from_be_bytes(word)));
+        let mut decoded = words.map(|inst| Decoded::new(&inst, address as u32));
+        let mut first = decoded.next().ok_or(Fault::Illegal)?;
+        first.stalls_next = first.loads != 0 && decoded.next().is_some_and(|next| next.reads & first.loads != 0);
+        Ok((first, 4))
     }
 
     #[inline(always)]
     fn execute(&mut self, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
-        self.load_stalls += u64::from(self.loaded & inst.reads != 0);
-        self.loaded = inst.loads;
-        let (address, delayed) = (self.pc, std::mem::replace(&mut self.delayed, Delayed::Nothing));
-        (self.pc, self.npc) = (self.npc, self.npc.wrapping_add(4));
-        self.carry_out(inst, address, bus)?;
-        if !matches!(delayed, Delayed::Nothing | Delayed::Jump) {
-            self.arrive(delayed, bus);
+        if self.delayed != Delayed::Nothing {
+            return self.execute_delayed(inst, bus);
         }
-        Ok(())
+        let address = self.pc;
+        self.pc = address.wrapping_add(4);
+        self.load_stalls += u64::from(inst.stalls_next);
+        self.carry_out(inst, address, bus)
     }
 }
 
@@ -298,7 +316,7 @@ impl Processor for Cpu {
     }
 
     fn delayed_target(&self) -> Option<u64> {
-        (self.delayed != Delayed::Nothing).then_some(self.npc.into())
+        (!matches!(self.delayed, Delayed::Nothing | Delayed::Load)).then_some(self.npc.into())
     }
 
     fn windows(&self) -> Option<sim::Windows> {
