@@ -74,23 +74,24 @@ impl Linking {
         before.extend(start_files(&[start_file, Some("crti.o")]));
         let mut after: Vec<String> = folders.iter().map(|folder| format!("-L{folder}")).collect();
         if !self.no_default_libraries && !self.is_relocatable {
-            let unwinder = self.is_static.then(|| static_unwinder(options)).flatten();
-            after.extend(
-                ["--start-group".into(), "-lc".into()].into_iter().chain(unwinder).chain(["--end-group".into()]),
-            );
+            let of_gcc = self.is_static.then(|| archives_for_static_glibc(options)).flatten().unwrap_or_default();
+            after
+                .extend(["--start-group".into(), "-lc".into()].into_iter().chain(of_gcc).chain(["--end-group".into()]));
         }
         after.extend(start_files(&[Some("crtn.o")]));
         before.into_iter().map(Argument::Word).chain(inputs).chain(after.into_iter().map(Argument::Word)).collect()
     }
 }
 
-/// glibc's archive calls gcc's unwinder.
-fn static_unwinder(options: &Options) -> Option<String> {
+/// glibc's archive calls gcc's unwinder, and compares `_Float128` values even where we cannot.
+fn archives_for_static_glibc(options: &Options) -> Option<Vec<String>> {
     let own = format!("{}/usr/lib/gcc/{}", options.sysroot, options.target.facts().triple);
     let cross = options.target.cross_triple().map(|triple| format!("/usr/lib/gcc-cross/{triple}"));
     let versions = [own].into_iter().chain(cross).find_map(|folder| std::fs::read_dir(folder).ok())?;
-    let archives = versions.flatten().map(|version| version.path().join("libgcc_eh.a"));
-    archives.filter(|archive| archive.exists()).max()?.into_os_string().into_string().ok()
+    let newest =
+        versions.flatten().map(|version| version.path()).filter(|path| path.join("libgcc_eh.a").exists()).max()?;
+    let helpers = options.target.facts().layout.only_declares_float128.then_some("libgcc.a");
+    ["libgcc_eh.a"].into_iter().chain(helpers).map(|name| newest.join(name).to_str().map(String::from)).collect()
 }
 
 /// Links as GNU ld would with these arguments.

@@ -95,7 +95,7 @@ fn cross_targets_link_with_glibc_and_with_what_gcc_compiles() {
         {
             project.run(&format!("{triple}-gcc -O2 {theirs} -c other.c; vitric --target={target} --sysroot=/usr/{triple} {ours} main.c other.o -lm"));
             assert_eq!(
-                project.run(&format!("qemu-{target} -L /usr/{triple} a.out")),
+                project.run(&format!("qemu-{target} -L /usr/{triple} -E LD_LIBRARY_PATH=/lib a.out")),
                 "copied 6 7 0.841 -123456789012\n",
                 "{target} {ours}"
             );
