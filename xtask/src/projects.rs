@@ -15,7 +15,7 @@ pub struct Options {
     /// Only these projects
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// Build with gcc even where its results from an earlier run are at hand
+    /// Build again even where the same compiler's results are at hand
     #[arg(long)]
     fresh: bool,
     /// The binary to test, instead of a fresh release build
@@ -52,11 +52,11 @@ pub fn run(options: &Options) -> Result<()> {
     let needs = projects.iter().flat_map(|project| &project.needs).map(String::as_str);
     debian::install(&Vec::from_iter(needs.chain(["gcc", "libc6-dev", "dpkg-dev", "make"])))?;
     let (vitric, mut faults) = (shell::vitric(options.vitric.as_deref())?, 0);
+    // Ours first, since they are quick and hold the news.
+    let ours: Vec<_> = projects.iter().map(|project| project.outcome(&vitric, &vitric, options.fresh)).collect();
     println!("{:12}{:>9}{:>11}{:>20}{:>20}", "", "results", "differing", "build: ours, gcc's", "warnings: the same");
-    for project in &projects {
-        let both = || -> Result<_> {
-            Ok([project.outcome(&vitric, &vitric, true)?, project.outcome("gcc".as_ref(), &vitric, options.fresh)?])
-        };
+    for (project, ours) in projects.iter().zip(ours) {
+        let both = || -> Result<_> { Ok([ours?, project.outcome("gcc".as_ref(), &vitric, options.fresh)?]) };
         let Ok([ours, theirs]) = both().inspect_err(|error| println!("{:12}{error:#}", project.name)) else {
             faults += 1;
             continue;
@@ -87,7 +87,8 @@ impl Project {
         } else {
             "gcc"
         });
-        if is_fresh || !folder.join("results").exists() {
+        let changed = |path: &Path| fs::metadata(path).and_then(|facts| facts.modified()).ok();
+        if is_fresh || changed(&folder.join("results")) <= changed(compiler) {
             self.build_and_test(compiler, vitric, &folder)?;
         }
         let read = |name| fs::read(folder.join(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
