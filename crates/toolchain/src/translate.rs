@@ -105,6 +105,12 @@ fn unreadable(source: &Source, error: &io::Error) -> Translation {
     Translation { reports: vec![report], ..Translation::default() }
 }
 
+/// The source that preprocessed text was made from, so that an object does not name a temporary file of distcc's.
+fn first_name(text: &[u8]) -> Option<&str> {
+    let marker = text.strip_prefix(b"# ")?.split(|&byte| byte == b'\n').next()?;
+    str::from_utf8(marker).ok()?.split('"').nth(1).filter(|name| !name.contains('\\'))
+}
+
 pub(crate) fn translate_file(
     main: File,
     kind: Kind,
@@ -147,7 +153,8 @@ pub(crate) fn translate_file(
             {
                 source.context.error(base::Span::NONE, format!("{} exceeds 2 GiB", main.path));
             }
-            options.dispatch(Compile { source, path: main.path, product, options, cores })
+            let path = preprocess.is_preprocessed.then(|| first_name(main.text)).flatten().unwrap_or(main.path);
+            options.dispatch(Compile { source, path, product, options, cores })
         }
     };
     source.context.timings.switch(None);

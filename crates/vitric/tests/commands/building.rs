@@ -80,6 +80,15 @@ fn a_parallel_make_gets_its_tokens_back() {
 }
 
 #[test]
+fn ccache_and_compiling_elsewhere_give_the_same_program() {
+    let project = Project::new(&TWO_FILES);
+    project.run("vitric -g -O2 -c a.c b.c; vitric a.o b.o -o direct");
+    let cached = "export CCACHE_DIR=$PWD/cache; for i in 1 2; do rm a.o; ccache vitric -g -O2 -MD -c a.c; done";
+    assert_eq!(project.run(&format!("{cached}; ccache --print-stats | grep -c 'cache_hit\\s1$'")), "1\n");
+    project.run("vitric -E b.c -o sent.i; vitric -g -O2 -c sent.i -o b.o; vitric a.o b.o; cmp a.out direct");
+}
+
+#[test]
 fn the_time_report_lists_the_stages() {
     let report = Project::new(&[("a.c", HELLO)]).run("vitric -ftime-report a.c 2>&1");
     for stage in ["preprocess", "parse", "encode", "link", "total"] {
