@@ -44,7 +44,7 @@ fn main() -> Result<()> {
 }
 
 fn test() -> Result<()> {
-    debian::install(&[debian::JUDGES, &["make", "chromium", "python3"]].concat())?;
+    debian::install(&[debian::JUDGES, &["make", "ccache", "chromium", "python3"]].concat())?;
     page::install()?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if shell::output(cargo().args([command, "--version"])).is_err() {

@@ -15,6 +15,9 @@ int f(int n, unsigned u, unsigned char byte, char c, enum colour colour, const c
     n += table[c]; // warning: array subscript has type 'char'
     n += table[4]; // warning: array subscript 4 is outside the bounds of 'int[4]'
     n += &table[4] - table;
+    if (sizeof table > 16) n += table[4];
+    if (sizeof table == 16) n += sizeof table[4]; else n += table[5];
+    n += sizeof table > 16 ? table[4] : 0;
     switch (colour) { // warning: enumeration value 'BLUE' not handled
     case RED: case GREEN: break;
     }

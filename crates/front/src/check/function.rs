@@ -48,6 +48,8 @@ pub struct FunctionState {
     pub length_mark: usize,
     /// Warnings that a pragma had turned off in part of the function.
     pub muted: Vec<Warning>,
+    /// The nodes of code that a constant condition rules out.
+    pub dead_nodes: Vec<Range<usize>>,
     /// Entities from this number on were made inside the function.
     first_entity: usize,
     pub has_register_variables: bool,
@@ -186,6 +188,7 @@ impl Checker<'_, '_> {
         state.has_statement_expressions = false;
         state.labels.clear();
         state.constants.clear();
+        state.dead_nodes.clear();
         function
     }
 

@@ -154,11 +154,15 @@ impl Checker<'_, '_> {
     /// The warnings that look at each node of a function together with its operands.
     pub(super) fn lint_nodes(&mut self) {
         let mut is_addressed = vec![false; self.body.nodes.len()];
+        let mut is_dead = is_addressed.clone();
+        for nodes in &self.function.dead_nodes {
+            is_dead.get_mut(nodes.clone()).unwrap_or_default().fill(true);
+        }
         for index in (0..self.body.nodes.len()).rev() {
             match self.body.nodes[index].kind {
                 ExprKind::AddressOf(object) => is_addressed[object.as_u32() as usize] = true,
                 ExprKind::Member(record, _) => is_addressed[record.as_u32() as usize] = is_addressed[index],
-                ExprKind::Deref(pointer) => self.lint_bounds(pointer, is_addressed[index]),
+                ExprKind::Deref(pointer) if !is_dead[index] => self.lint_bounds(pointer, is_addressed[index]),
                 _ => self.lint_precedence(self.body.nodes[index]),
             }
         }

@@ -334,8 +334,18 @@ impl<'p, 'a> Parser<'p, 'a> {
     #[inline(always)]
     fn unevaluated_if<T>(&mut self, skipped: bool, rule: impl FnOnce(&mut Self) -> T) -> T {
         self.check.unevaluated += u32::from(skipped);
-        let result = rule(self);
+        let result = self.dead_if(skipped, rule);
         self.check.unevaluated -= u32::from(skipped);
+        result
+    }
+
+    /// Runs a rule on text that, if `is_dead`, is not to be warned of for what it would do.
+    #[inline(always)]
+    fn dead_if<T>(&mut self, is_dead: bool, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let (first, result) = (self.check.body.nodes.len(), rule(self));
+        if is_dead && self.check.function.entity.is_some() {
+            self.check.function.dead_nodes.push(first..self.check.body.nodes.len());
+        }
         result
     }
 

@@ -261,6 +261,7 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn if_statement(&mut self) -> Result<()> {
         let mut arms = SmallVec::<[(Span, Expr, List<Stmt>); 4]>::new();
+        let mut is_decided = false;
         let mut otherwise = loop {
             let (span, condition) = (self.advance(), self.condition()?);
             if self.at(TokenKind::Semicolon)
@@ -273,11 +274,13 @@ impl Parser<'_, '_> {
                     "suggest braces around empty body in an 'if' statement",
                 );
             }
-            arms.push((span, condition, self.body()?));
+            let truth = self.check.truth(condition);
+            arms.push((span, condition, self.dead_if(is_decided || truth == Some(false), Self::body)?));
+            is_decided |= truth == Some(true);
             if !self.eat(TokenKind::Else) {
                 break List::default();
             } else if !self.at(TokenKind::If) {
-                break self.body()?;
+                break self.dead_if(is_decided, Self::body)?;
             }
         };
         while let Some((span, condition, then)) = arms.pop() {
