@@ -273,6 +273,10 @@ pub trait Target: Sized + 'static {
 
     fn load_number(to: Reg, number: i32) -> Self::Inst;
 
+    fn load_word(to: Reg, number: i64) -> Self::Inst {
+        Self::load_number(to, number as i32)
+    }
+
     fn copy(to: Reg, from: Reg, ty: Ty) -> Self::Inst;
 
     fn load(to: Reg, from: FrameSlot, ty: Ty) -> Self::Inst;

@@ -35,8 +35,15 @@ struct ValueState {
 #[derive(Clone, Copy)]
 struct Hoisted {
     block: Block,
-    value: Value,
+    constant: Invariant,
     reg: Reg,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Invariant {
+    Value(Value),
+    /// A word that selection itself has worked out.
+    Number(i64),
 }
 
 pub struct State<I> {
@@ -288,6 +295,6 @@ impl<T: Target> Selector<'_, T> {
         self.state.group_starts.push(self.state.nodes.len());
         let block = self.block;
         let due: SmallVec<[Hoisted; 8]> = self.state.hoisted.extract_if(.., |hoisted| hoisted.block == block).collect();
-        due.into_iter().for_each(|Hoisted { value, reg, .. }| self.define_constant(reg, value));
+        due.into_iter().for_each(|Hoisted { constant, reg, .. }| self.define_constant(reg, constant));
     }
 }

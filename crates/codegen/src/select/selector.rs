@@ -5,12 +5,13 @@ use base::Span;
 use cranelift_entity::EntityRef;
 use ir::{BinaryOp, Block, Function, Inst, Predicate, Ty, UnaryOp, Value};
 
-use super::{Hoisted, State};
+use super::{Hoisted, Invariant, State};
 use crate::machine::{Effects, Exit, Machine, Virtual, virtual_index, virtual_reg};
 use crate::{Class, Flow, FrameSlot, Node, Operation, Options, Target, Units};
 
 /// Bounds the searches among a function's hoisted and pooled constants.
 const CONSTANTS_SEARCHED: usize = 64;
+const PLENTY_OF_REGISTERS: usize = 32;
 
 /// "Less than" or "not less than", of two numbers whose halves are given low first.
 pub struct DoubleWordOrder {
@@ -168,19 +169,28 @@ impl<T: Target> Selector<'_, T> {
     }
 
     fn constant_reg(&mut self, value: Value) -> Reg {
-        let ty = self.function.ty(value);
-        let Some(block) = self.hoisting_place(value) else {
+        self.invariant_reg(Invariant::Value(value), self.function.ty(value), self.hoisting_place(value))
+    }
+
+    /// A register that holds a word which is not among the function's constants.
+    pub fn number(&mut self, number: i64) -> Reg {
+        self.invariant_reg(Invariant::Number(number), self.function.pointer, self.place_before_loops())
+    }
+
+    #[inline]
+    fn invariant_reg(&mut self, constant: Invariant, ty: Ty, place: Option<Block>) -> Reg {
+        let Some(block) = place else {
             let reg = self.temporary(ty);
-            self.define_constant(reg, value);
+            self.define_constant(reg, constant);
             return reg;
         };
         let mut recent = self.state.hoisted.iter().rev().take(CONSTANTS_SEARCHED);
-        if let Some(known) = recent.find(|known| known.block == block && known.value == value) {
+        if let Some(known) = recent.find(|known| known.block == block && known.constant == constant) {
             return known.reg;
         }
         let reg = self.temporary(ty);
         self.data(reg).crosses_blocks = true;
-        self.state.hoisted.push(Hoisted { block, value, reg });
+        self.state.hoisted.push(Hoisted { block, constant, reg });
         reg
     }
 
@@ -189,10 +199,20 @@ impl<T: Target> Selector<'_, T> {
         self.hoisting_place(value).is_some()
     }
 
-    /// The block before the outermost loop around this one, if `value` should be loaded there. The allocator
-    /// moves it back in where registers are short.
+    /// Whether a constant that is needed here would be loaded before a loop.
+    pub fn is_in_loop(&self) -> bool {
+        self.place_before_loops().is_some()
+    }
+
     #[inline]
     fn hoisting_place(&self, value: Value) -> Option<Block> {
+        self.place_before_loops().filter(|_| T::is_costly(self, value))
+    }
+
+    /// The block before the outermost loop around this one, if constants should be loaded there. The allocator
+    /// moves them back in where registers are short.
+    #[inline]
+    fn place_before_loops(&self) -> Option<Block> {
         if !self.options.optimise || self.options.for_size {
             return None;
         }
@@ -203,18 +223,22 @@ impl<T: Target> Selector<'_, T> {
             _ => None,
         };
         let frequency = |block: Block| self.function.blocks[block].frequency;
-        let place = natural.filter_map(entered_once).last()?;
+        // A loop with several ways in has no one block before it; with registers to spare, the entry will do.
+        let has_plenty = T::REGISTERS.bank(Class::Int).len() >= PLENTY_OF_REGISTERS;
+        let entry = || loops.of(self.block).filter(|_| has_plenty).map(|_| self.function.entry());
+        let place = natural.filter_map(entered_once).last().or_else(entry)?;
         let has_frame = |block: Block| !self.machine.blocks[block].is_frameless;
         let pays = frequency(self.block) > frequency(place) && has_frame(place) == has_frame(self.block);
-        (pays && T::is_costly(self, value)).then_some(place)
+        pays.then_some(place)
     }
 
-    pub(super) fn define_constant(&mut self, reg: Reg, value: Value) {
-        if let Inst::Undefined = self.function[value] {
-            return self.push(Operation::Undefined(reg));
-        }
+    pub(super) fn define_constant(&mut self, reg: Reg, constant: Invariant) {
         let before = self.state.nodes.len();
-        T::materialise(self, reg, value);
+        match constant {
+            Invariant::Value(value) if self.function[value] == Inst::Undefined => return self.push(Operation::Undefined(reg)),
+            Invariant::Value(value) => T::materialise(self, reg, value),
+            Invariant::Number(number) => self.emit(T::load_word(reg, number)),
+        }
         self.data(reg).is_constant = self.state.nodes.len() == before + 1;
     }
 

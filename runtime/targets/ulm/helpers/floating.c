@@ -19,6 +19,8 @@ enum format { SINGLE = 23, DOUBLE = 52 };
 #define SIGN (1ul << 63)
 #define QUIET (1ul << (DOUBLE - 1))
 #define INLINE static inline __attribute__((always_inline))
+#define RARE static __attribute__((noinline, cold))
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
 
 fenv_t __floating_environment;
 fenv_t __get_environment(void) { return __floating_environment; }
@@ -30,7 +32,7 @@ INLINE bits bits_of(double value) { return (union twice){value}.bits; }
 INLINE double as_double(bits bits) { return (union twice){.bits = bits}.value; }
 INLINE float as_single(bits bits) { return (union single){.bits = bits}.value; }
 INLINE bits magnitude(bits number) { return number << 1 >> 1; }
-INLINE int is_nan(bits number) { return magnitude(number) > INFINITE(DOUBLE); }
+INLINE int is_nan(bits number) { return number << 1 > INFINITE(DOUBLE) << 1; }
 INLINE int is_special(bits number) { return magnitude(number) - 1 >= INFINITE(DOUBLE) - 1; }
 INLINE int rounding_mode(void) { return __floating_environment & FE_TOWARDZERO; }
 
@@ -54,23 +56,25 @@ INLINE bits shift_right_with_trace(bits value, long count) {
 
 /* The significand is not zero, and not above bit TOP. */
 INLINE struct parts normalise(long exponent, bits significand) {
-    if (significand >> (TOP - 1) == 0)
-        for (long step = 32; step > 1; step >>= 1)
-            if (significand >> (TOP + 1 - step) == 0) significand <<= step, exponent -= step;
-    if (significand >> TOP == 0) significand <<= 1, exponent--;
+#define STEP(count) if (significand >> (TOP + 1 - count) == 0) significand <<= count, exponent -= count;
+    if (UNLIKELY(significand >> (TOP - 1) == 0)) {
+        if (significand >> (TOP - 7) == 0) { STEP(32) STEP(16) STEP(8) }
+        STEP(4) STEP(2)
+    }
+    STEP(1)
     return (struct parts){exponent, significand};
 }
 
 INLINE struct parts unpack(bits number, enum format format) {
     long biased = number >> format & (2 * BIAS(format) + 1);
     bits fraction = number << (64 - format) >> (64 - TOP);
-    if (__builtin_expect(!biased, 0)) return normalise(1 - BIAS(format), fraction);
+    if (UNLIKELY(!biased)) return normalise(1 - BIAS(format), fraction);
     return (struct parts){biased - BIAS(format), fraction | 1ul << TOP};
 }
 
 INLINE bits pack(bits is_negative, struct parts number, enum format format) {
     long biased = number.exponent + BIAS(format), flags = FE_INEXACT;
-    if (__builtin_expect(biased <= 0, 0))
+    if (UNLIKELY(biased <= 0))
         number.significand = shift_right_with_trace(number.significand, 1 - biased), biased = 1, flags |= FE_UNDERFLOW;
     bits kept = number.significand >> (TOP - format), dropped = number.significand << (64 - TOP + format);
     int outwards = is_negative ? FE_DOWNWARD : FE_UPWARD;
@@ -80,18 +84,36 @@ INLINE bits pack(bits is_negative, struct parts number, enum format format) {
     }
     /* The leading one adds one to the exponent, and so does a carry from rounding. */
     bits result = ((bits)(biased - 1) << format) + kept;
-    if (__builtin_expect(result >= INFINITE(format), 0)) {
+    if (UNLIKELY(result >= INFINITE(format))) {
         __floating_environment |= FE_OVERFLOW | FE_INEXACT;
         result = INFINITE(format) - (rounding_mode() != FE_TONEAREST && rounding_mode() != outwards);
     }
     return is_negative << SIGN_SHIFT(format) | result;
 }
 
-static double finish(bits is_negative, long exponent, bits significand) {
+RARE double finish(bits is_negative, long exponent, bits significand) {
     return as_double(pack(is_negative, normalise(exponent, significand), DOUBLE));
 }
 
-static double sum(bits left, bits right) {
+/* The usual case: normal numbers far from the ends of the range, rounded to nearest, with no new flag to raise. It
+   works with biased exponents, and makes its masks by shifting, as a long constant takes several instructions. */
+#define BIASED(number) ((long)((number) << 1 >> (DOUBLE + 1)))
+#define IS_MODERATE(biased) ((bits)(((biased) >> 3) - 65) < 126)
+#define WITH_LEADING_ONE(number) (((number) << (63 - DOUBLE) | SIGN))
+
+INLINE double finish_usually(bits signs, long biased, bits significand) {
+    enum { DROPPED = TOP - DOUBLE };
+    struct parts number = normalise(biased, significand);
+    bits rounded = number.significand;
+    if (rounded << (64 - DROPPED)) {
+        if (UNLIKELY((__floating_environment & (FE_TOWARDZERO | FE_INEXACT)) != FE_INEXACT))
+            return finish(signs >> 63, number.exponent - BIAS(DOUBLE), rounded);
+        rounded += (1 << (DROPPED - 1)) - 1 + (rounded >> DROPPED & 1);
+    }
+    return as_double((((signs >> 63 << (63 - DOUBLE)) + number.exponent - 1) << DOUBLE) + (rounded >> DROPPED));
+}
+
+RARE double any_sum(bits left, bits right) {
     bits larger = left, smaller = right;
     if (magnitude(left) < magnitude(right)) larger = right, smaller = left;
     if (is_nan(larger)) return either_nan(left, right);
@@ -103,19 +125,45 @@ static double sum(bits left, bits right) {
     return finish(larger >> 63, a.exponent + 1, (a.significand >> 1) + ((left ^ right) >> 63 ? -added : added));
 }
 
-double __adddf3(double left, double right) { return sum(bits_of(left), bits_of(right)); }
-double __subdf3(double left, double right) { return sum(bits_of(left), bits_of(right) ^ (is_nan(bits_of(right)) ? 0 : SIGN)); }
+INLINE double sum(bits larger, bits smaller) {
+    long high = BIASED(larger), low = BIASED(smaller);
+    bits differ = larger ^ smaller, added = WITH_LEADING_ONE(smaller) >> 2, whole = WITH_LEADING_ONE(larger) >> 2;
+    added = shift_right_with_trace(added, high - low);
+    return finish_usually(larger, high + 1, (long)differ < 0 ? whole - added : whole + added);
+}
 
-double __muldf3(double first, double second) {
-    bits left = bits_of(first), right = bits_of(second), sign = (left ^ right) & SIGN;
+INLINE double add(bits left, bits right) {
+    bits larger = left, smaller = right;
+    if (left << 1 < right << 1) larger = right, smaller = left;
+    if (UNLIKELY(BIASED(smaller) < 2 * DOUBLE || BIASED(larger) >> 3 == 255 || left << 1 == right << 1)) return any_sum(left, right);
+    return sum(larger, smaller);
+}
+
+double __adddf3(double left, double right) { return add(bits_of(left), bits_of(right)); }
+double __subdf3(double left, double right) { return add(bits_of(left), bits_of(right) ^ SIGN); }
+
+INLINE bits product(bits left, bits right) {
+    bits low, high;
+    __asm__("mulq %2, %3, %%248\n\taddq 0, %%248, %0\n\taddq 0, %%249, %1" : "=r"(low), "=r"(high) : "r"(left), "r"(right));
+    return low ? high | 1 : high;
+}
+
+RARE double any_product(bits left, bits right) {
+    bits sign = (left ^ right) & SIGN;
     if (is_special(left) || is_special(right)) {
         if (is_nan(left) || is_nan(right)) return either_nan(left, right);
         if (magnitude(left) != INFINITE(DOUBLE) && magnitude(right) != INFINITE(DOUBLE)) return as_double(sign);
         return magnitude(left) && magnitude(right) ? as_double(sign | INFINITE(DOUBLE)) : invalid();
     }
     struct parts a = unpack(left, DOUBLE), b = unpack(right, DOUBLE);
-    unsigned __int128 product = (unsigned __int128)a.significand * (b.significand << 1);
-    return finish(sign >> 63, a.exponent + b.exponent + 1, (bits)(product >> 64) | ((bits)product != 0));
+    return finish(sign >> 63, a.exponent + b.exponent + 1, product(a.significand, b.significand << 1));
+}
+
+double __muldf3(double first, double second) {
+    bits left = bits_of(first), right = bits_of(second);
+    long a = BIASED(left), b = BIASED(right);
+    if (UNLIKELY(!IS_MODERATE(a) || !IS_MODERATE(b))) return any_product(left, right);
+    return finish_usually(left ^ right, a + b - (BIAS(DOUBLE) - 1), product(WITH_LEADING_ONE(left) >> 1, WITH_LEADING_ONE(right)));
 }
 
 /* (dividend << shift) / divisor, which fits 64 bits. */
@@ -154,7 +202,7 @@ double __root(double value) {
 
 /* Negative, zero or positive as `left` is less, equal or greater; 1 if they are unordered. */
 INLINE int order(bits left, bits right, int objects_to_quiet_nan) {
-    if (is_nan(left) || is_nan(right)) return objects_to_quiet_nan ? invalid() : either_nan(left, right), 1;
+    if (UNLIKELY(is_nan(left) || is_nan(right))) return objects_to_quiet_nan ? invalid() : either_nan(left, right), 1;
     long a = left >> 63 ? -magnitude(left) : left, b = right >> 63 ? -magnitude(right) : right;
     return a < b ? -1 : a != b;
 }
@@ -196,7 +244,11 @@ INLINE bits from_integer(bits is_negative, bits size, enum format format) {
     return pack(is_negative, normalise(TOP + (size >> 63), shift_right_with_trace(size, size >> 63)), format);
 }
 
-double __floatdidf(long value) { return as_double(from_integer(value < 0, value < 0 ? -(bits)value : value, DOUBLE)); }
+double __floatdidf(long value) {
+    bits size = value < 0 ? -(bits)value : value;
+    return UNLIKELY(!size || size >> 63) ? as_double(from_integer(value < 0, size, DOUBLE)) : finish_usually(value, BIAS(DOUBLE) + TOP, size);
+}
+
 double __floatundidf(bits value) { return as_double(from_integer(0, value, DOUBLE)); }
 float __floatdisf(long value) { return as_single(from_integer(value < 0, value < 0 ? -(bits)value : value, SINGLE)); }
 float __floatundisf(bits value) { return as_single(from_integer(0, value, SINGLE)); }

@@ -225,7 +225,9 @@ impl<'a> Writer<'a> {
         let letter = letter_of(place, symbol.binding).expect("the place is a usual one");
         _ = writeln!(self.out, "{lead}{letter} {:20} 0x{value:016X}", word(self.object.name(symbol))?);
         details.extend((symbol.binding == Binding::Weak).then(|| "weak".into()));
-        if symbol.size > 0 && (self.has_debug_data || symbol.place == Place::Common) {
+        // Without its kind, a static function would pass for a label of the function before it.
+        let is_static_function = symbol.kind == elf::STT_FUNC && !symbol.is_global();
+        if symbol.size > 0 && (self.has_debug_data || is_static_function || symbol.place == Place::Common) {
             details.push(format!(
                 "{}={}",
                 if symbol.kind == elf::STT_FUNC { "function" } else { "object" },

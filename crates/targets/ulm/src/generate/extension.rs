@@ -2,11 +2,12 @@
 //! the bits are right already.
 
 use ir::{BinaryOp, Inst, Ty, UnaryOp, Value, Wrap};
+use rustc_hash::FxHashSet;
 
 use super::Selector;
 
 /// How many values one question may look at.
-const MOST_VISITED: usize = 24;
+const MOST_VISITED: usize = 500;
 
 /// Whether the value was loaded by `Place::load`.
 fn is_loaded(selector: &Selector, value: Value) -> bool {
@@ -44,11 +45,11 @@ pub fn is_not_negative(selector: &Selector, value: Value) -> bool {
 }
 
 pub fn has_sign_above(selector: &Selector, value: Value) -> bool {
-    has_sign(selector, value, &mut Vec::new())
+    has_sign(selector, value, &mut FxHashSet::default())
 }
 
 /// A value that is met again is taken on trust: around a loop, it is right if all that enters is.
-fn has_sign(selector: &Selector, value: Value, visited: &mut Vec<Value>) -> bool {
+fn has_sign(selector: &Selector, value: Value, visited: &mut FxHashSet<Value>) -> bool {
     use BinaryOp::*;
     let (function, ty) = (selector.function, selector.function.ty(value));
     if visited.contains(&value) || is_small(selector, value) || ty == Ty::I32 && is_loaded(selector, value) {
@@ -56,7 +57,7 @@ fn has_sign(selector: &Selector, value: Value, visited: &mut Vec<Value>) -> bool
     } else if visited.len() == MOST_VISITED {
         return false;
     }
-    visited.push(value);
+    visited.insert(value);
     let mut all = |values: &[Value]| values.iter().all(|&value| has_sign(selector, value, visited));
     let is_widened =
         |wide: Value| matches!(function[wide], Inst::Unary(UnaryOp::SignExtend, narrow) if function.ty(narrow) <= ty);

@@ -7,6 +7,7 @@ mod abi;
 mod conditions;
 mod expand;
 mod extension;
+mod fields;
 mod frame;
 mod integer;
 mod memory;
@@ -129,6 +130,7 @@ impl Target for Course {
         match selector.function[value] {
             Load { .. } | Store { .. } => memory::access(selector, value),
             Fence(_) => {}
+            Binary(..) | Unary(..) if selector.options.optimise && fields::select(selector, value) => {}
             Binary(op, _, left, right) => integer::binary(selector, value, op, left, right),
             Unary(op, operand) => integer::unary(selector, value, op, operand),
             Compare(..) => conditions::materialise(selector, value),
@@ -216,7 +218,11 @@ impl Target for Course {
     }
 
     fn load_number(to: Reg, number: i32) -> Inst {
-        assign(to, Immediate::number(number.into()))
+        Self::load_word(to, number.into())
+    }
+
+    fn load_word(to: Reg, number: i64) -> Inst {
+        assign(to, Immediate::number(number))
     }
 
     fn copy(to: Reg, from: Reg, _: Ty) -> Inst {
