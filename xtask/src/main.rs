@@ -9,6 +9,7 @@ mod programs;
 mod projects;
 mod shell;
 mod simulate;
+mod ulm;
 
 use anyhow::Result;
 use clap::Parser;
@@ -26,6 +27,8 @@ enum Task {
     Simulate(simulate::Options),
     /// Build real projects with their own build systems, and compare their tests' results with gcc's
     Projects(projects::Options),
+    /// Run Lua on the ULM at -O0 and -O2, and count the instructions
+    Ulm(ulm::Options),
     /// Compare vitric with gcc on random programs from Csmith
     Csmith(csmith::Options),
     /// Time the explorer, and what it adds to the compiler's start
@@ -38,6 +41,7 @@ fn main() -> Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Simulate(options) => simulate::run(&options),
         Task::Projects(options) => projects::run(&options),
+        Task::Ulm(options) => ulm::run(&options),
         Task::Csmith(options) => csmith::run(&options),
         Task::BenchExplorer(options) => page::bench(&options),
     }

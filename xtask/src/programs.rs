@@ -27,7 +27,7 @@ pub struct Program {
     run: String,
 }
 
-fn workloads() -> PathBuf {
+pub fn workloads() -> PathBuf {
     shell::root().join("benchmarks/workloads")
 }
 

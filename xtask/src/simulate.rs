@@ -13,7 +13,7 @@ use crate::shell::{self, output};
 use crate::{debian, judges};
 
 /// The inputs are this many times smaller than for `bench`.
-const SHRINKING: usize = 20;
+pub const SHRINKING: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,13 +1,13 @@
 //! Comparisons, which become the [`Test`] of the instruction that depends on them.
 
-use asm::Reg;
+use asm::{Item, Reg};
 use ir::{BinaryOp, Predicate, Ty, UnaryOp, Value};
 
 use super::extension::{has_sign_above, has_zeros_above};
 use super::integer::register;
 use super::{Selector, assign, copy};
 use crate::inst::*;
-use crate::table::Op;
+use crate::table::{Op, Z};
 
 fn jump_for(predicate: Predicate) -> Op {
     match predicate {
@@ -101,4 +101,20 @@ fn with_sign_for_zeros(selector: &Selector, value: Value) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// Drops each comparison with zero that only asks for the zero flag which the instruction before it has set.
+pub fn drop_needless_tests(items: &mut Vec<Item<Inst>>) {
+    let is_needless = |items: &[Item<Inst>]| {
+        let [before, Item::Inst(first, _), Item::Inst(test, _), Item::Inst(jump, _)] = items else { return false };
+        // A jump by a number skips the instruction after it, whose flags then do not count.
+        let may_be_skipped = matches!(before, Item::Inst(it, _) if it.op.is_relative_jump() && !it.immediate.anchor.is_some());
+        matches!(first.op, Op::Add | Op::Sub | Op::And | Op::Or)
+            && first.fields[Z] != ZERO
+            && *test == Inst::with_number(Op::Sub, 0, first.fields[Z], ZERO)
+            && matches!(jump.op, Op::IfEqual | Op::IfNotEqual)
+            && !may_be_skipped
+    };
+    let mut needless = [false; 2].into_iter().chain(items.windows(4).map(is_needless)).collect::<Vec<_>>().into_iter();
+    items.retain(|_| needless.next() != Some(true));
 }

@@ -12,7 +12,7 @@ mod frame;
 mod integer;
 mod memory;
 
-use asm::{Anchor, Item, Label, Piece, Reg, Role};
+use asm::{Anchor, Item, Label, Listing, Piece, Reg, Role};
 use base::Span;
 use codegen::{
     Aggregates, CallKind, Capabilities, Class, Constraint, Convention, FloatsInWords, Frame, FrameNeeds, FrameSlot,
@@ -247,6 +247,12 @@ impl Target for Course {
 
     fn finalise(inst: Inst, frame: &Frame, mut emit: impl FnMut(Inst)) {
         expand::run(expand::placed(inst, frame), &mut emit);
+    }
+
+    fn finish(listing: &mut Listing<Inst>, options: &Options) {
+        if options.optimise {
+            conditions::drop_needless_tests(&mut listing.items);
+        }
     }
 
     fn frame_header(_: &FrameNeeds) -> Header {
