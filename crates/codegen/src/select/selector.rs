@@ -235,7 +235,9 @@ impl<T: Target> Selector<'_, T> {
     pub(super) fn define_constant(&mut self, reg: Reg, constant: Invariant) {
         let before = self.state.nodes.len();
         match constant {
-            Invariant::Value(value) if self.function[value] == Inst::Undefined => return self.push(Operation::Undefined(reg)),
+            Invariant::Value(value) if self.function[value] == Inst::Undefined => {
+                return self.push(Operation::Undefined(reg));
+            }
             Invariant::Value(value) => T::materialise(self, reg, value),
             Invariant::Number(number) => self.emit(T::load_word(reg, number)),
         }

@@ -24,6 +24,9 @@ const FIRMWARE_WRITE: u64 = 1;
 const PIECE: u64 = 1 << 16;
 /// Where a call's block has the result, or a procedure's first argument.
 const FIRST_SLOT: u64 = 16;
+const REGISTERS: usize = 256;
+/// One more register, which takes what is written to `%0`.
+const DISCARDED: u16 = REGISTERS as u16;
 
 /// Every form of an instruction has this one shape: its first operand is `%a + number`, with `%0` or 0 for the part
 /// that it lacks, and its address is `%b + (%a << shift) + number`.
@@ -34,13 +37,15 @@ pub struct Decoded {
     b: u8,
     /// The register that is written, or stored.
     c: u8,
+    /// Where the result goes: `c`, or [`DISCARDED`].
+    result: u16,
     shift: u8,
     number: i32,
 }
 
 #[derive(Clone)]
 pub struct Cpu {
-    registers: [u64; 256],
+    registers: [u64; REGISTERS + 1],
     next: u64,
     /// The last result that set ZF, and the last that set SF.
     zero_source: u64,
@@ -58,27 +63,26 @@ impl Cpu {
     }
 
     #[inline(always)]
-    fn set(&mut self, reg: u8, value: u64) {
-        self.registers[usize::from(reg)] = value;
-        self.registers[0] = 0;
+    fn set(&mut self, place: u16, value: u64) {
+        self.registers[usize::from(place)] = value;
     }
 
     #[inline(always)]
-    fn set_with_flags(&mut self, reg: u8, (value, carry): (u64, bool), overflow: bool) {
+    fn set_with_flags(&mut self, place: u16, (value, carry): (u64, bool), overflow: bool) {
         (self.zero_source, self.sign_source, self.carry, self.overflow) = (value, value as i64, carry, overflow);
-        self.set(reg, value);
+        self.set(place, value);
     }
 
     #[inline(always)]
-    fn set_with_zero_flag(&mut self, reg: u8, value: u64) {
+    fn set_with_zero_flag(&mut self, place: u16, value: u64) {
         self.zero_source = value;
-        self.set(reg, value);
+        self.set(place, value);
     }
 
     /// Writes registers in a row.
     fn set_all(&mut self, first: u8, values: &[u64], bus: &mut Bus) -> Result<(), Trap> {
         for (reg, &value) in (usize::from(first)..).zip(values) {
-            self.set(u8::try_from(reg).map_err(|_| past_last_register(bus))?, value);
+            self.set(place_of(u8::try_from(reg).map_err(|_| past_last_register(bus))?), value);
         }
         Ok(())
     }
@@ -102,7 +106,7 @@ impl Cpu {
 
     #[inline(always)]
     fn load<const N: usize>(&mut self, inst: &Decoded, bus: &mut Bus, widen: fn([u8; N]) -> u64) -> Result<(), Trap> {
-        self.registers[usize::from(inst.c)] = widen(bus.load_aligned(self.address(inst))?);
+        self.set(inst.result, widen(bus.load_aligned(self.address(inst))?));
         Ok(())
     }
 
@@ -110,8 +114,8 @@ impl Cpu {
     fn jump_and_link(&mut self, target: u64, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
         bus.require_alignment(target, 4, Purpose::Fetch)?;
         let (return_address, stack_pointer) = (std::mem::replace(&mut self.next, target), self.stack_pointer());
-        self.set(inst.c, return_address);
-        match [inst.a, inst.c].map(|reg| asm::Reg(reg.into())) {
+        self.set(inst.result, return_address);
+        match [asm::Reg(inst.a.into()), asm::Reg(inst.c.into())] {
             [RET, ZERO] => bus.returned(target, stack_pointer),
             // The linker's start links to `%2`, and never comes back.
             [_, ZERO | SP] => {}
@@ -133,7 +137,7 @@ impl Cpu {
             Op::Adc => {
                 let carry = bus.condition(self.carry, self.zero_source);
                 let signed = i128::from(b as i64) + i128::from(a as i64) + i128::from(carry);
-                self.set_with_flags(inst.c, b.carrying_add(a, carry), i64::try_from(signed).is_err());
+                self.set_with_flags(inst.result, b.carrying_add(a, carry), i64::try_from(signed).is_err());
                 Ok(())
             }
             Op::Mul => {
@@ -189,6 +193,10 @@ impl Cpu {
     }
 }
 
+fn place_of(reg: u8) -> u16 {
+    if reg == 0 { DISCARDED } else { reg.into() }
+}
+
 #[cold]
 fn past_last_register(bus: &mut Bus) -> Trap {
     bus.fail(Fault::Other("the instruction needs a register after %255".into()))
@@ -199,7 +207,7 @@ impl Execute for Cpu {
 
     fn new(entry: u64, _: u64) -> Cpu {
         Cpu {
-            registers: [0; 256],
+            registers: [0; REGISTERS + 1],
             next: entry,
             zero_source: 1,
             sign_source: 0,
@@ -226,37 +234,39 @@ impl Execute for Cpu {
         let [a, b, c] = order.map(|field| fields[field]);
         // A load into `%0` is skipped, even if it is misaligned.
         let op = if op.is_load() && c == 0 { Op::Nop } else { op };
-        Ok((Decoded { op, a, b, c, shift: inst.mode.shift() as u8, number }, 4))
+        Ok((Decoded { op, a, b, c, result: place_of(c), shift: inst.mode.shift() as u8, number }, 4))
     }
 
     #[inline(always)]
     fn execute(&mut self, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
         self.next = self.next.wrapping_add(4);
-        let operands = |cpu: &Cpu| (cpu.get(inst.a).wrapping_add_signed(inst.number.into()), cpu.get(inst.b));
-        let ((a, b), c) = (operands(self), inst.c);
+        // Each instruction reads only the operands that it has, which is what makes this fast.
+        let a = || self.get(inst.a).wrapping_add_signed(inst.number.into());
+        let (b, c) = (|| self.get(inst.b), inst.result);
         match inst.op {
             Op::Halt | Op::Trap | Op::Getc | Op::Putc => {
                 self.request = Some(*inst);
                 return Err(bus.call_system());
             }
             Op::Nop => {}
-            Op::Ldzwq | Op::Ldswq => self.set(c, a),
-            Op::Shldwq => self.set(c, self.get(c) << 16 | a),
-            Op::Add => self.set_with_flags(c, b.overflowing_add(a), (b as i64).overflowing_add(a as i64).1),
-            Op::Sub => self.set_with_flags(c, b.overflowing_sub(a), (b as i64).overflowing_sub(a as i64).1),
-            Op::Adc | Op::Mul | Op::Div | Op::SignedDiv => self.wide_arithmetic(inst, a, b, bus)?,
-            Op::SignedMul => self.set(c, b.wrapping_mul(a)),
-            Op::Or => self.set_with_zero_flag(c, b | a),
-            Op::And => self.set_with_zero_flag(c, b & a),
-            Op::Not => self.set_with_zero_flag(c, !a),
+            Op::Ldzwq | Op::Ldswq => self.set(c, inst.number as u64),
+            Op::Shldwq => self.set(c, self.get(inst.c) << 16 | inst.number as u64),
+            Op::Add => self.set_with_flags(c, b().overflowing_add(a()), (b() as i64).overflowing_add(a() as i64).1),
+            Op::Sub => self.set_with_flags(c, b().overflowing_sub(a()), (b() as i64).overflowing_sub(a() as i64).1),
+            Op::Adc | Op::Mul | Op::Div | Op::SignedDiv => self.wide_arithmetic(inst, a(), b(), bus)?,
+            Op::SignedMul => self.set(c, b().wrapping_mul(a())),
+            Op::Or => self.set_with_zero_flag(c, b() | a()),
+            Op::And => self.set_with_zero_flag(c, b() & a()),
+            Op::Not => self.set_with_zero_flag(c, !a()),
             Op::Shl => {
-                self.carry = (b >> 1 >> (63 - a % 64)) & 1 == 1;
-                self.set(c, b << (a % 64));
+                let (value, count) = (b(), a() % 64);
+                self.carry = (value >> 1 >> (63 - count)) & 1 == 1;
+                self.set(c, value << count);
             }
-            Op::Shr => self.set(c, b >> (a % 64)),
-            Op::Sar => self.set(c, (b as i64 >> (a % 64)) as u64),
-            Op::JumpAndLink => self.jump_and_link(a, inst, bus)?,
-            Op::Jump => self.next = self.next.wrapping_add(a),
+            Op::Shr => self.set(c, b() >> (a() % 64)),
+            Op::Sar => self.set(c, (b() as i64 >> (a() % 64)) as u64),
+            Op::JumpAndLink => self.jump_and_link(a(), inst, bus)?,
+            Op::Jump => self.next = self.next.wrapping_add_signed(inst.number.into()),
             Op::IfEqual => self.jump_if(self.zero_source == 0, inst, bus),
             Op::IfNotEqual => self.jump_if(self.zero_source != 0, inst, bus),
             Op::IfLess => self.jump_if(self.is_less(), inst, bus),
@@ -274,10 +284,10 @@ impl Execute for Cpu {
             Op::LoadSigned4 => self.load(inst, bus, |bytes| i32::from_be_bytes(bytes) as u64)?,
             Op::LoadSigned2 => self.load(inst, bus, |bytes| i16::from_be_bytes(bytes) as u64)?,
             Op::LoadSigned1 => self.load(inst, bus, |[byte]| byte as i8 as u64)?,
-            Op::Store8 => bus.store_aligned(self.address(inst), self.get(c).to_be_bytes())?,
-            Op::Store4 => bus.store_aligned(self.address(inst), (self.get(c) as u32).to_be_bytes())?,
-            Op::Store2 => bus.store_aligned(self.address(inst), (self.get(c) as u16).to_be_bytes())?,
-            Op::Store1 => bus.store_aligned(self.address(inst), [self.get(c) as u8])?,
+            Op::Store8 => bus.store_aligned(self.address(inst), self.get(inst.c).to_be_bytes())?,
+            Op::Store4 => bus.store_aligned(self.address(inst), (self.get(inst.c) as u32).to_be_bytes())?,
+            Op::Store2 => bus.store_aligned(self.address(inst), (self.get(inst.c) as u16).to_be_bytes())?,
+            Op::Store1 => bus.store_aligned(self.address(inst), [self.get(inst.c) as u8])?,
         }
         Ok(())
     }
@@ -293,6 +303,7 @@ impl Processor for Cpu {
         self.next
     }
 
+    #[inline(always)]
     fn stack_pointer(&self) -> u64 {
         self.registers[SP.0 as usize]
     }
@@ -304,13 +315,13 @@ impl Processor for Cpu {
             let register = Register::new(format!("%{number}"), 64, group).numbered(number);
             register.preserved(number == FP.0 as usize).stack_pointer(number == SP.0 as usize)
         };
-        (0..self.registers.len()).map(general).chain([Register::new("flags", 4, Group::Flags(&FLAGS))]).collect()
+        (0..REGISTERS).map(general).chain([Register::new("flags", 4, Group::Flags(&FLAGS))]).collect()
     }
 
     fn register(&self, index: usize) -> u128 {
         let flags = [self.zero_source == 0, self.carry, self.sign_source < 0, self.overflow];
         let packed = || flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u128::from(flag));
-        self.registers.get(index).map_or_else(packed, |&value| value.into())
+        self.registers[..REGISTERS].get(index).map_or_else(packed, |&value| value.into())
     }
 
     fn system_call(&mut self, bus: &mut Bus, world: &mut World) -> Result<(), Trap> {
@@ -321,9 +332,9 @@ impl Processor for Cpu {
                 let status = bus.argument(operand & 0xff) as u8;
                 return Err(bus.end(Stop::Exit(status)));
             }
-            Op::Getc => self.set(inst.c, world.get(1).first().map_or(0xff, |&byte| byte.into())),
+            Op::Getc => self.set(inst.result, world.get(1).first().map_or(0xff, |&byte| byte.into())),
             Op::Putc => _ = world.put(Stream::Output, &[bus.argument(operand & 0xff) as u8], bus)?,
-            _ => self.set(inst.c, self.firmware(operand, self.get(inst.b), bus, world)?),
+            _ => self.set(inst.result, self.firmware(operand, self.get(inst.b), bus, world)?),
         }
         Ok(())
     }

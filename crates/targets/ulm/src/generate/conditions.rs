@@ -108,7 +108,8 @@ pub fn drop_needless_tests(items: &mut Vec<Item<Inst>>) {
     let is_needless = |items: &[Item<Inst>]| {
         let [before, Item::Inst(first, _), Item::Inst(test, _), Item::Inst(jump, _)] = items else { return false };
         // A jump by a number skips the instruction after it, whose flags then do not count.
-        let may_be_skipped = matches!(before, Item::Inst(it, _) if it.op.is_relative_jump() && !it.immediate.anchor.is_some());
+        let may_be_skipped =
+            matches!(before, Item::Inst(it, _) if it.op.is_relative_jump() && !it.immediate.anchor.is_some());
         matches!(first.op, Op::Add | Op::Sub | Op::And | Op::Or)
             && first.fields[Z] != ZERO
             && *test == Inst::with_number(Op::Sub, 0, first.fields[Z], ZERO)

@@ -31,7 +31,10 @@ impl Field {
     fn of_operand(selector: &Selector, value: Value, depth: u32) -> Field {
         let is_conversion = matches!(selector.function[value], ir::Inst::Unary(..)) && !selector.is_wanted(value);
         let may_vanish = depth < LONGEST_RUN && (is_conversion || selector.foldable(value).is_some());
-        may_vanish.then(|| Field::of(selector, value, depth + 1)).flatten().unwrap_or_else(|| Field::whole(selector, value))
+        may_vanish
+            .then(|| Field::of(selector, value, depth + 1))
+            .flatten()
+            .unwrap_or_else(|| Field::whole(selector, value))
     }
 
     fn of(selector: &Selector, value: Value, depth: u32) -> Option<Field> {
@@ -42,7 +45,9 @@ impl Field {
             (field.mask >> (function.ty(operand).bits() - 1) == 0).then_some(field)
         };
         let (field, shift, mask) = match function[value] {
-            ir::Inst::Unary(UnaryOp::Truncate | UnaryOp::ZeroExtend, operand) => (Field::of_operand(selector, operand, depth), 0, !0),
+            ir::Inst::Unary(UnaryOp::Truncate | UnaryOp::ZeroExtend, operand) => {
+                (Field::of_operand(selector, operand, depth), 0, !0)
+            }
             ir::Inst::Unary(UnaryOp::SignExtend, operand) => (not_negative(operand)?, 0, !0),
             ir::Inst::Binary(op, _, left, right) => match (op, function.as_int(right)?) {
                 (And, mask) => (Field::of_operand(selector, left, depth), 0, mask as u64),
