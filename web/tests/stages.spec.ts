@@ -118,6 +118,33 @@ test("a wrong prototype is refused, with both declarations", async ({ explorer }
   await expect(explorer.output).toContainText(/main\.c.*twice\.c|twice\.c.*main\.c/);
 });
 
+test("only the lines in view are drawn, however long the file", async ({ page, computer }) => {
+  const text = Array.from({ length: 5000 }, (_, number) => `int f${number}(int n) { return n + ${number}; }\n`).join(
+    "",
+  );
+  const { url } = await computer.launch({ words: ["--no-open", computer.write("long.c", text)] });
+  await page.addInitScript(() => {
+    const note = (): unknown =>
+      (document.title = String(Math.max(Number(document.title) || 0, document.querySelectorAll(".cm-line").length)));
+    addEventListener("DOMContentLoaded", () =>
+      new MutationObserver(note).observe(document.body, { subtree: true, childList: true }),
+    );
+  });
+  await page.goto(url);
+  for (const [stage, shown] of [
+    ["Assembly", "f0:"],
+    ["IR", "@f0"],
+    ["Object", ".text"],
+    ["Assembly", "f0:"],
+  ] as const) {
+    await page.getByRole("tab", { name: stage, exact: true }).click();
+    await expect(page.locator(".stages")).toContainText(shown);
+  }
+  await page.getByLabel("Intel").check();
+  await expect(page.locator(".stages")).toContainText("DWORD");
+  expect(Number(await page.title())).toBeLessThan(1000);
+});
+
 test("the keyboard alone reaches the stages and the explanations", async ({ explorer, page }) => {
   await expect(explorer.assembly).toBeVisible();
   for (const key of ["F6", "F6", "F6"]) await page.keyboard.press(key);

@@ -34,6 +34,22 @@ for (const target of ["x86_64", "i386", "arm", "sparc", "ulm"]) {
   });
 }
 
+test("recursion, which only assembly has there, is stepped forwards and back on larc", async ({ explorer, page }) => {
+  await explorer.example("Recursion by hand");
+  const [frames, argument] = [page.locator(".frame"), page.locator('.register[data-name="$a0"] .value')];
+  await line(explorer.source, /li \$v0 0$/).click();
+  await page.keyboard.press("F9");
+  await explorer.step("Continue");
+  await expect(frames).toHaveCount(6);
+  await expect(argument).toHaveText("0");
+  await explorer.step("Continue");
+  await expect(explorer.page.getByLabel("Standard output")).toHaveText("10");
+  await explorer.step("Continue backwards", "Out backwards", "Out backwards", "Line backwards");
+  await expect(frames.locator("h4")).toContainText(["start", "triangle", "triangle", "triangle"]);
+  await expect(frames).toHaveCount(4);
+  await expect(argument).toHaveText("2");
+});
+
 test("frames have saved registers, changes are marked, and pointers are arrows", async ({ explorer, page }) => {
   await explorer.example("A linked list");
   await explorer.step("Line", "Line", "Line");

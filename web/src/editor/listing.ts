@@ -1,6 +1,6 @@
 /** Read-only lines of any number, linked to the source. Most views are one of these. */
 
-import { EditorState, type Extension, type Line, type Range } from "@codemirror/state";
+import { type ChangeSpec, EditorState, type Extension, type Line, type Range } from "@codemirror/state";
 import { Decoration, EditorView, drawSelection, highlightActiveLine, lineNumbers } from "@codemirror/view";
 import type { Origin } from "../api/types";
 import { classes, h } from "../ui/dom";
@@ -43,14 +43,24 @@ export function marked(parts: (string | [text: string, name: string, title?: str
   return row;
 }
 
+/** The one change that leaves what two texts share at either end. */
+function difference(old: string, text: string): ChangeSpec {
+  const most = Math.min(old.length, text.length);
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === text[start]) start++;
+  while (end < most - start && old[old.length - 1 - end] === text[text.length - 1 - end]) end++;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
+}
+
 export class Listing {
   readonly element = h("div", { class: "listing" });
-  readonly view: EditorView;
-  rows: Row[] = [];
+  private readonly view: EditorView;
+  private readonly extensions: Extension;
+  private rows: Row[] = [];
 
   constructor(private readonly options: Options) {
     const margin = (line: number): string => (options.hasMargins ? (this.rows[line - 1]?.margin ?? "") : String(line));
-    const extensions = [
+    this.extensions = [
       options.extensions ?? [],
       common,
       EditorState.readOnly.of(true),
@@ -63,7 +73,7 @@ export class Listing {
       painter((line) => this.paint(line)),
       pointing((line) => this.rows[line - 1]?.origin),
     ];
-    this.view = new EditorView({ parent: this.element, extensions });
+    this.view = new EditorView({ parent: this.element, extensions: this.extensions });
     const repaintIfShown = (): void => {
       if (this.element.isConnected) repaint(this.view);
     };
@@ -76,18 +86,19 @@ export class Listing {
 
   /** Replaces only what differs, so that the reader keeps their place. */
   show(rows: Row[]): void {
-    const [old, text] = [this.view.state.doc.toString(), rows.map((row) => row.text.replaceAll("\n", " ")).join("\n")];
-    const most = Math.min(old.length, text.length);
-    let [start, end] = [0, 0];
-    while (start < most && old[start] === text[start]) start++;
-    while (end < most - start && old[old.length - 1 - end] === text[text.length - 1 - end]) end++;
-    // The margin is redrawn only with the text, so a listing that has margins of its own is replaced whole.
-    if (this.options.hasMargins) [start, end] = [0, 0];
+    const text = rows.map((row) => row.text.replaceAll("\n", " ")).join("\n");
     this.rows = rows;
-    const { scrollTop } = this.view.scrollDOM;
-    this.view.dispatch({
-      changes: { from: start, to: old.length - end, insert: text.slice(start, text.length - end) },
-    });
+    if (!this.element.isConnected) {
+      // Off the page an editor cannot tell how much is in view, and would draw every line of a change.
+      this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+      return;
+    }
+    const [{ doc }, { scrollTop }] = [this.view.state, this.view.scrollDOM];
+    // The margin is redrawn only with the text, so a listing that has margins of its own is replaced whole.
+    const changes = this.options.hasMargins
+      ? { from: 0, to: doc.length, insert: text }
+      : difference(doc.toString(), text);
+    this.view.dispatch({ changes });
     this.view.scrollDOM.scrollTop = scrollTop;
     repaint(this.view);
   }

@@ -32,6 +32,11 @@ function withDelaySlot(row: Row, isInSlot: boolean): Row {
   return /^ {3}\w/.test(row.text) || (isInSlot && row.class) ? { ...row, class: `${row.class ?? ""} delay-slot` } : row;
 }
 
+/** A sentence about the operands says it all, but a mere list of them does not. */
+function brief(meaning: string, effect: string): string {
+  return /^($|Reads |Changes |Writes )/.test(effect) ? `${meaning} ${effect}` : effect;
+}
+
 export function codePanel(): Panel {
   const explain = explainFor(() => projectOf(work.value));
   const listing = new Listing({
@@ -47,13 +52,12 @@ export function codePanel(): Panel {
 
   const explainNext = async (text: string, { delayedTarget, progress }: Snapshot): Promise<void> => {
     const own = ++turn;
-    const { meaning, effect } = (await explain(text, ""))?.instruction ?? {};
+    const { meaning, effect = "" } = (await explain(text, ""))?.instruction ?? {};
     const slot = delayedTarget && ` After this delay slot comes ${delayedTarget.replace(/^\S+ <(.*)>$/, "$1")}.`;
     if (own === turn)
       fill(
         next,
-        meaning &&
-          h("p", {}, h("strong", {}, progress.ending ? "Last: " : "Next: "), effect?.length ? effect : meaning, slot),
+        meaning && h("p", {}, h("strong", {}, progress.ending ? "Last: " : "Next: "), brief(meaning, effect), slot),
       );
   };
   const draw = (now: Snapshot): void => {

@@ -13,7 +13,7 @@ export type Choice = readonly [value: string, label: string];
 export function button(label: string, action: () => void, symbol?: Icon): HTMLButtonElement {
   return h(
     "button",
-    { type: "button", class: "button", "aria-label": label, onclick: action },
+    { type: "button", class: "button", title: symbol && label, "aria-label": label, onclick: action },
     symbol && icon(symbol),
     h("span", {}, label),
   );

@@ -152,7 +152,14 @@ impl Bench {
             }
         };
         let sections = linked.map.as_ref().map_or(&[][..], |(_, map)| &map.sections);
-        let areas = process.areas().into_iter().flat_map(|whole| split_off_data(whole, sections));
+        let mut areas = process.areas();
+        areas.dedup_by(|next, area| {
+            let adjoins = (next.name, next.rights, next.address)
+                == (area.name, area.rights, area.address.wrapping_add(area.size));
+            area.size += if adjoins { next.size } else { 0 };
+            adjoins
+        });
+        let areas = areas.into_iter().flat_map(|whole| split_off_data(whole, sections));
         Ok(Answer::new(Some(areas.map(area).collect()), &reports))
     }
 }

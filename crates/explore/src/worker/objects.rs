@@ -154,11 +154,20 @@ impl Survey<'_> {
                 ..Cell::default()
             });
         }
+        let call = session.process.calls().iter().nth_back(frame.number);
+        if let Some(call) = call.filter(|_| !cells.iter().any(|cell| matches!(cell.role, Role::Return))) {
+            // It is still in a register, or the code does not say where it keeps it.
+            let text = session.process.describe(call.return_address);
+            cells.push(Cell { role: Role::Return, name: "returns to".into(), text, ..Cell::default() });
+        }
         cells.extend(self.gaps(&cells, &frame));
         // The stack may start at the very top of memory, so places count from the frame.
         cells.sort_by_key(|cell| std::cmp::Reverse(cell.address.map(|it| it.0.wrapping_sub(frame.bottom) as i64)));
         let outermost = frame.locations.last().expect("every address has a location");
-        let function = outermost.function.clone().unwrap_or_else(|| format!("{:#x}", frame.address));
+        // In hand-written code the nearest label need not be a function's, but the one that was called is.
+        let called = call.and_then(|call| session.process.image().symbol_at(call.function)).map(|it| it.name.clone());
+        let described = session.info.function_at(frame.address).and(outermost.function.clone());
+        let function = described.or(called).or(outermost.function.clone()).unwrap_or("start".into());
         Frame { function, origin: program::origin(outermost), cells }
     }
 

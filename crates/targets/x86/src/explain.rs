@@ -135,6 +135,8 @@ impl X86 {
             Op::Movzb | Op::Movsb => Some(Size::Byte),
             Op::Movzw | Op::Movsw => Some(Size::Word),
             Op::Movsl => Some(Size::Dword),
+            // The suffix of a conversion to an integer is the size of its result.
+            _ if op.name().ends_with("2si") => None,
             _ => size.or_else(|| operands.iter().find_map(|operand| register(operand)?.1).filter(|_| op == Op::Mov)),
         };
         let words = operands.iter().map(|operand| self.operand_in_words(op, size, operand));
