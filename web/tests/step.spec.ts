@@ -44,7 +44,7 @@ test("recursion, which only assembly has there, is stepped forwards and back on 
   await expect(argument).toHaveText("0");
   await explorer.step("Continue");
   await expect(explorer.page.getByLabel("Standard output")).toHaveText("10");
-  await explorer.step("Continue backwards", "Out backwards", "Out backwards", "Line backwards");
+  await explorer.step("Continue backwards", "Out backwards", "Out backwards", "Line backwards", "Line backwards");
   await expect(frames.locator("h4")).toContainText(["start", "triangle", "triangle", "triangle"]);
   await expect(frames).toHaveCount(4);
   await expect(argument).toHaveText("2");
