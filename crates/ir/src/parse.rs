@@ -210,7 +210,9 @@ impl<'a> Parser<'a> {
 
     fn access(&mut self) -> Parsed<Access> {
         let mut access = Access::aligned(if self.words.last() == Some(&"align") { 1 << self.alignment()? } else { 16 });
-        if self.take("class") {
+        if self.take("final") {
+            access = access.with_class(AliasClass::FINAL);
+        } else if self.take("class") {
             let class = self
                 .word()?
                 .split_once('.')

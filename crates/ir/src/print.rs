@@ -95,7 +95,9 @@ fn accessed(access: Access, ty: Ty) -> impl Display {
         if access.align() < ty.bytes() {
             write!(out, " align {}", access.align())?;
         }
-        if access.class() != AliasClass::ANY {
+        if access.class() == AliasClass::FINAL {
+            write!(out, " final")?;
+        } else if access.class() != AliasClass::ANY {
             write!(out, " class {}.{}", access.class().0 >> 12, access.class().0 & 0xfff)?;
         }
         write!(out, "{}{}", word(access.is_volatile(), "volatile"), word(true, access.order().name()))

@@ -17,7 +17,10 @@ fn check(path: &Path) -> Result<(), Failed> {
         input.lines().next().and_then(|line| line.strip_prefix("; passes: ")).ok_or("no passes")?.split(' ').collect();
     assert!(wanted.iter().all(|name| pass_names().contains(name)), "unknown pass in {wanted:?}");
     let disabled = pass_names().into_iter().filter(|name| !wanted.contains(name)).map(String::from).collect();
-    let unit = Unit::new(ir::parse(input)?, Options { level: 2, disabled, check: true, ..Options::default() });
+    let unit = Unit::new(
+        ir::parse(input)?,
+        Options { level: 2, disabled, check: true, has_classes: true, ..Options::default() },
+    );
     unit.simplify(|_| ());
     let print = |needed| ir::print(&unit.finish(needed), &unit.globals().symbols).to_string();
     let output = unit.needed().into_iter().map(print).collect::<Vec<_>>().join("\n");
