@@ -14,6 +14,8 @@ use crate::{debian, judges};
 
 /// The inputs are this many times smaller than for `bench`.
 pub const SHRINKING: usize = 20;
+/// The best time counts.
+const ROUNDS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -46,11 +48,11 @@ pub fn run(options: &Options) -> Result<()> {
         let mut ours = Command::new(&vitric);
         ours.args(["--libc=builtin", "--target", target]);
         for program in programs::load(&options.only)? {
-            let measure = |compiler| {
-                measure(&program, compiler, &ours, scratch.path())
+            let measure = |compiler, rounds| {
+                measure(&program, compiler, &ours, scratch.path(), rounds)
                     .with_context(|| format!("{} for {target}", program.name))
             };
-            let (own, other) = (measure(&ours)?, measure(&theirs)?);
+            let (own, other) = (measure(&ours, ROUNDS)?, measure(&theirs, 1)?);
             ensure!(own.output == other.output, "{} for {target} prints something else than gcc's build", program.name);
             let (ratio, speed) = (own.instructions / other.instructions, own.instructions / own.seconds / 1e6);
             println!("{target:8}{:8}{:14.0}{ratio:11.2}x{speed:18.0}", program.name, own.instructions);
@@ -59,7 +61,7 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn measure(program: &Program, compiler: &Command, vitric: &Command, scratch: &Path) -> Result<Run> {
+fn measure(program: &Program, compiler: &Command, vitric: &Command, scratch: &Path, rounds: usize) -> Result<Run> {
     let copy = |command: &Command| {
         let mut copy = Command::new(command.get_program());
         copy.args(command.get_args());
@@ -73,11 +75,14 @@ fn measure(program: &Program, compiler: &Command, vitric: &Command, scratch: &Pa
     }
     output(link.arg("-o").arg(&executable))?;
     let (counts, wrapper) = (scratch.join("counts"), scratch.join("wrapper"));
-    fs::write(&counts, "")?;
     fs::write(&wrapper, r#"exec "$VITRIC" run --stats "$PROGRAM" -- "$@" 2>> "$COUNTS""#)?;
     let mut command = program.run(format!("sh {}", wrapper.display()).as_ref(), &scratch.join("text"));
     command.env("VITRIC", vitric.get_program()).env("PROGRAM", executable).env("COUNTS", &counts);
-    let timing = shell::time(command.env("SHRINKING", SHRINKING.to_string()).current_dir(tree))?;
+    command.env("SHRINKING", SHRINKING.to_string()).current_dir(tree);
+    let timings =
+        (0..rounds).map(|_| fs::write(&counts, "").map_err(Into::into).and_then(|()| shell::time(&mut command)));
+    let timings = timings.collect::<Result<Vec<_>>>()?;
+    let timing = timings.into_iter().min_by(|first, second| first.cpu.total_cmp(&second.cpu)).context("no rounds")?;
     let counts = fs::read_to_string(counts)?;
     let instructions = counts.lines().filter_map(|line| line.strip_prefix("instructions: ")?.parse::<f64>().ok()).sum();
     Ok(Run { output: timing.output, instructions, seconds: timing.cpu })

@@ -99,11 +99,12 @@ impl<P: Execute + Sync> Core for Interpreter<P> {
         while *left > 0 {
             let address = self.processor.program_counter();
             let first = self.find(address, bus).map_err(|_| address)?;
-            let length = ((self.slots.len() - first) as u64).min(*left) as usize;
+            let most = if !P::EXPECTS_WRITABLE_CODE && bus.memory.has_writable_code() { 1 } else { *left };
+            let length = ((self.slots.len() - first) as u64).min(most) as usize;
             let mut path = self.slots[first..][..length].iter();
             while let Some(slot) = path.as_slice().first()
                 && slot.address == self.processor.program_counter()
-                && !bus.memory.code_has_changed
+                && !(P::EXPECTS_WRITABLE_CODE && bus.memory.code_has_changed)
             {
                 path.next();
                 if self.processor.execute(&slot.inst, bus).is_err() {

@@ -279,6 +279,10 @@ impl Memory {
         }
     }
 
+    pub fn has_writable_code(&self) -> bool {
+        !self.code_pages.is_empty()
+    }
+
     pub fn forget_code(&mut self) {
         self.code.clear();
         self.code_pages.clear();

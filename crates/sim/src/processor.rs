@@ -136,6 +136,9 @@ pub trait Execute: Processor + Clone + 'static {
     /// An instruction in the form that is quickest to carry out. Each address is decoded once.
     type Decoded: Send;
 
+    /// If not, other code runs faster and such code more slowly.
+    const EXPECTS_WRITABLE_CODE: bool = true;
+
     /// The state at the entry point. A bare machine sets up its own stack.
     fn new(entry: u64, stack_pointer: u64) -> Self;
 

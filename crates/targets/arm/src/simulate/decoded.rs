@@ -14,7 +14,10 @@ pub enum Flow {
 }
 
 /// The last operand is `number` plus `index` shifted, where an operand without a register has [`ZERO`].
+#[derive(Clone, Copy)]
 pub struct Decoded {
+    /// `op` if the instruction is the same when [`Decoded::simplified`], and else one that has no short way.
+    pub simple_op: Op,
     pub address: u32,
     pub number: u32,
     /// Bit `n` says whether the condition holds when the flags are `n`.
@@ -50,6 +53,7 @@ fn holds(cond: Cond, flags: u16) -> bool {
 impl Decoded {
     pub fn new(inst: &Inst, word: u32, address: u32) -> Decoded {
         let mut decoded = Decoded {
+            simple_op: Op::Svc,
             address,
             number: 0,
             passes: (0..16).map(|flags| u16::from(holds(inst.cond, flags)) << flags).sum(),
@@ -75,7 +79,30 @@ impl Decoded {
         decoded.take(inst);
         decoded.is_plain = decoded.shift == Shift::Lsl && decoded.counter == ZERO && !decoded.subtracts;
         decoded.flow = decoded.flow(inst);
+        if inst.op == Op::B || decoded.is_simple() {
+            decoded.simple_op = inst.op;
+        }
         decoded
+    }
+
+    fn is_simple(&self) -> bool {
+        let names_pc = self.regs.iter().chain([&self.index, &self.base]).any(|&register| register == PC as u8);
+        let changes_more = (self.sets_flags && self.op != Op::Cmp) || self.updated != SCRATCH || self.indexes_after;
+        self.passes == u16::MAX && self.is_plain && self.flow == Flow::Onward && !names_pc && !changes_more
+    }
+
+    /// A copy whose rarely used fields are constants, so that the compiler drops the tests of them.
+    #[inline(always)]
+    pub fn simplified(&self, op: Op) -> Decoded {
+        Decoded {
+            op,
+            sets_flags: false,
+            is_plain: true,
+            updated: SCRATCH,
+            indexes_after: false,
+            flow: Flow::Onward,
+            ..*self
+        }
     }
 
     fn take(&mut self, inst: &Inst) {

@@ -11,6 +11,7 @@ use sim::{Bus, Call, Execute, Facts, Fault, Group, Processor, Register, System, 
 use self::decoded::Decoded;
 use crate::inst::{double, r, single};
 use crate::print::Named;
+use crate::table::Op;
 
 const SP: usize = 13;
 const LR: usize = 14;
@@ -61,6 +62,11 @@ struct Cpu {
 }
 
 impl Cpu {
+    #[inline(always)]
+    fn passes(&self, inst: &Decoded, bus: &mut Bus) -> bool {
+        inst.passes == u16::MAX || bus.condition(inst.passes >> (self.flags & 15) & 1 == 1, self.witness.into())
+    }
+
     fn apsr(&self) -> u32 {
         u32::from(self.flags) << 28 | u32::from(self.has_saturated) << 27
     }
@@ -68,6 +74,8 @@ impl Cpu {
 
 impl Execute for Cpu {
     type Decoded = Decoded;
+
+    const EXPECTS_WRITABLE_CODE: bool = false;
 
     fn new(entry: u64, stack_pointer: u64) -> Cpu {
         Cpu {
@@ -98,11 +106,21 @@ impl Execute for Cpu {
 
     #[inline(always)]
     fn execute(&mut self, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
-        (self.pc, self.r[PC]) = (inst.address.wrapping_add(4), inst.address.wrapping_add(8));
-        if inst.passes != u16::MAX && !bus.condition(inst.passes >> (self.flags & 15) & 1 == 1, self.witness.into()) {
-            return Ok(());
+        self.pc = inst.address.wrapping_add(4);
+        macro_rules! with_short_ways {
+            ($($op:ident)*) => {
+                match inst.simple_op {
+                    $(Op::$op => self.carry_out(&inst.simplified(Op::$op), bus),)*
+                    Op::B if self.passes(inst, bus) => self.carry_out(&inst.simplified(Op::B), bus),
+                    Op::B => Ok(()),
+                    _ => {
+                        self.r[PC] = inst.address.wrapping_add(8);
+                        if self.passes(inst, bus) { self.carry_out(inst, bus) } else { Ok(()) }
+                    }
+                }
+            };
         }
-        self.carry_out(inst, bus)
+        with_short_ways!(And Eor Orr Mov Add Sub Cmp Movw Movt Uxtb Ubfx Ldr Ldrb Ldrh Str Strb Strh)
     }
 }
 

@@ -81,6 +81,7 @@ struct Cpu {
 }
 
 /// The second source is `number` plus `rs2`, one of which is zero.
+#[derive(Clone, Copy)]
 pub struct Decoded {
     /// A bit for each integer register but `%g0`, and then for each floating one.
     reads: u64,
@@ -153,6 +154,12 @@ impl Cpu {
     }
 
     #[inline(always)]
+    fn carry_out_counting(&mut self, inst: &Decoded, address: u32, bus: &mut Bus) -> Result<(), Trap> {
+        self.load_stalls += u64::from(inst.stalls_next);
+        self.carry_out(inst, address, bus)
+    }
+
+    #[inline(always)]
     fn execute_delayed(&mut self, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
         let (address, delayed) = (self.pc, self.delayed);
         self.load_stalls += u64::from(self.loaded & inst.reads != 0);
@@ -183,6 +190,8 @@ impl Cpu {
 
 impl Execute for Cpu {
     type Decoded = Decoded;
+
+    const EXPECTS_WRITABLE_CODE: bool = false;
 
     fn new(entry: u64, stack_pointer: u64) -> Cpu {
         Cpu {
@@ -223,8 +232,17 @@ impl Execute for Cpu {
         }
         let address = self.pc;
         self.pc = address.wrapping_add(4);
-        self.load_stalls += u64::from(inst.stalls_next);
-        self.carry_out(inst, address, bus)
+        // With a constant operation, the compiler drops what that one does not need.
+        macro_rules! with_short_ways {
+            ($($op:ident)*; $($load:ident)*) => {
+                match inst.op {
+                    $(Op::$op => self.carry_out(&Decoded { op: Op::$op, ..*inst }, address, bus),)*
+                    $(Op::$load => self.carry_out_counting(&Decoded { op: Op::$load, ..*inst }, address, bus),)*
+                    _ => self.carry_out_counting(inst, address, bus),
+                }
+            };
+        }
+        with_short_ways!(Add Sub And Or Xor Sll Srl Sra Subcc Sethi St Stb Branch Call; Ld Ldub Lduh)
     }
 }
 
