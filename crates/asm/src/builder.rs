@@ -237,7 +237,7 @@ impl Builder {
             Some(symbol) => {
                 Err(format!("the label '{}' is used but never defined", self.object.name(&symbol).escape_ascii()))
             }
-            None => Ok(self.object),
+            None => self.object.check_size().map(|()| self.object),
         }
     }
 

@@ -28,6 +28,7 @@ pub fn build<T: Isa>(
     options: &Options,
     host: &mut dyn Host,
 ) -> Option<Object<'static>> {
+    check_data_size(globals, isa.facts().machine).map_err(|fault| host.report(fault)).ok()?;
     let local_count = batches.iter().map(|batch| batch.locals.len()).sum();
     let builder = Builder::new(isa.facts(), declare(&globals.symbols, isa.facts().machine, local_count));
     let mut unit = Unit { builder, globals, options, functions: Vec::new(), locals: Vec::with_capacity(local_count) };
@@ -60,6 +61,21 @@ pub fn build<T: Isa>(
         unit.builder.finish().map_err(|message| Diagnostic::error(Span::NONE, message))
     });
     finished.map_err(|diagnostic| host.report(diagnostic)).ok()
+}
+
+fn check_data_size(globals: &Globals, machine: &link::Machine) -> Result<(), Diagnostic> {
+    let mut total = 0_u64;
+    for data in &globals.data {
+        total = total.saturating_add(data.size);
+        if total >= machine.address_limit() {
+            let (name, span) = (globals.symbols.name(data.symbol), globals.symbols[data.symbol].span);
+            return Err(Diagnostic::error(
+                span,
+                format!("with '{name}', the variables do not fit in the address space"),
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// An object with the unit's symbols, all undefined.

@@ -88,6 +88,8 @@ pub enum DiagnosticPragma {
     Set(Box<str>, Setting),
 }
 
+const MOST_WARNINGS: u32 = 10_000;
+
 /// The diagnostics of one translation unit that the policy let through.
 #[derive(Default)]
 pub struct Diagnostics {
@@ -96,6 +98,7 @@ pub struct Diagnostics {
     pushed: Vec<Policy>,
     reported: Vec<(Severity, Diagnostic)>,
     errors: u32,
+    warnings: u32,
     stopped: bool,
 }
 
@@ -106,6 +109,15 @@ impl Diagnostics {
 
     pub fn report(&mut self, diagnostic: Diagnostic, sources: &Sources) {
         let Some(severity) = self.severity(&diagnostic, sources).filter(|_| !self.stopped) else { return };
+        if severity == Severity::Warning {
+            self.warnings = self.warnings.saturating_add(1);
+            if self.warnings > MOST_WARNINGS {
+                let message = format!("only the first {MOST_WARNINGS} warnings are shown");
+                let note =
+                    (self.warnings == MOST_WARNINGS + 1).then(|| Diagnostic::new(Class::Note, Span::NONE, message));
+                return self.reported.extend(note.map(|note| (Severity::Note, note)));
+            }
+        }
         self.reported.push((severity, diagnostic));
         self.stopped = severity == Severity::Fatal;
         if matches!(severity, Severity::Error | Severity::Fatal) {

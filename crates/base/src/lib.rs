@@ -11,6 +11,7 @@ mod routine;
 pub mod source;
 mod span;
 pub mod symbol;
+pub mod text;
 mod timing;
 pub mod warning;
 

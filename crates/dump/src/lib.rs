@@ -42,7 +42,7 @@ pub fn show(name: &str, bytes: &[u8], parts: Parts, targets: &[Disassembler], ou
 /// A teaching machine's text file, as the ELF file that says the same.
 fn as_elf(text: &[u8], targets: &[Disassembler]) -> Result<Option<Vec<u8>>, link::Malformed> {
     let mut machines = targets.iter().map(|target| target.facts.machine);
-    let Some(machine) = machines.find(|it| it.bare.is_some_and(|bare| (bare.recognises)(text))) else {
+    let Some(machine) = machines.find(|it| it.bare.is_some_and(|bare| bare.owns(text))) else {
         return Ok(None);
     };
     let Ok(object) = link::Object::read(text, machine) else { return link::bare::image_of(text, machine).map(Some) };

@@ -111,7 +111,7 @@ impl Project {
     }
 
     pub fn in_memory(&self) -> toolchain::inspect::Project {
-        toolchain::inspect::Project::new(self.files.iter().map(|file| (file.name.clone(), file.text.clone())).collect())
+        toolchain::inspect::Project::new(self.files.iter().map(|file| (file.name.clone(), file.text.clone())))
     }
 }
 

@@ -20,10 +20,7 @@ pub fn parse(text: &str) -> Parsed<Module> {
         parser.words.reverse();
         parser.line().map_err(|fault| format!("line {}: {fault}", index + 1))?;
     }
-    match parser.block {
-        None => Ok(parser.module),
-        Some(_) => Err("the last function has no closing '}'".into()),
-    }
+    if parser.is_in_function { Err("the last function has no closing '}'".into()) } else { Ok(parser.module) }
 }
 
 /// Commas and colons only separate.
@@ -39,6 +36,7 @@ struct Parser<'a> {
     module: Module,
     symbols: FxHashMap<&'a str, Symbol>,
     function: Function,
+    is_in_function: bool,
     block: Option<Block>,
     blocks: FxHashMap<&'a str, Block>,
     /// Each name has a stand-in from its first mention, which its definition replaces.
@@ -137,7 +135,7 @@ impl<'a> Parser<'a> {
     fn line(&mut self) -> Parsed<()> {
         match self.words[..] {
             [] => {}
-            [.., "function"] => self.heading()?,
+            _ if !self.is_in_function => self.heading()?,
             ["}"] => self.end_function()?,
             [.., "size", "=", _] => {
                 let name = self.word()?;
@@ -165,6 +163,7 @@ impl<'a> Parser<'a> {
     fn heading(&mut self) -> Parsed<()> {
         let symbol = self.expect("function").and_then(|()| self.word()).and_then(|word| self.symbol(word))?;
         self.module.globals.symbols[symbol].kind = SymbolKind::Function;
+        self.is_in_function = true;
         self.function.reset(symbol, Span::NONE, Ty::I64);
         self.expect("(")?;
         self.function.params = self
@@ -183,6 +182,7 @@ impl<'a> Parser<'a> {
         if let Some(name) = self.values.drain().filter(|(_, (_, is_defined))| !is_defined).map(|(name, _)| name).min() {
             return Err(format!("'{name}' is never defined"));
         }
+        self.is_in_function = false;
         self.blocks.clear();
         self.function.resolve_all();
         self.module.functions.push(std::mem::take(&mut self.function));
@@ -328,5 +328,17 @@ impl<'a> Parser<'a> {
             "unreachable" => Inst::Unreachable,
             other => return Err(format!("unknown instruction '{other}'")),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_out_of_place_is_refused() {
+        for text in
+            ["b0:\n", "s0 = size 4 align 4\n", "function @f() {\nb0:\nfunction @g() {\nreturn\n}", "function @f() {"]
+        {
+            assert!(super::parse(text).is_err(), "{text}");
+        }
     }
 }

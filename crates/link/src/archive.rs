@@ -5,8 +5,9 @@
 use std::borrow::Cow;
 use std::io::{self, Cursor};
 
-use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
+use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, ObjectReader, write_archive_to_stream};
 use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSymbol};
 
 use crate::Malformed;
 pub use crate::bare::INDEX_MEMBER;
@@ -29,9 +30,21 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Member<'_>>, Malformed> {
     members.collect()
 }
 
+/// The library's own way to list names panics at a damaged one.
+const READER: ObjectReader = ObjectReader { get_symbols: defined_names, ..DEFAULT_OBJECT_READER };
+
+/// Returns whether the member is an object.
+fn defined_names(member: &[u8], each: &mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<bool> {
+    let Ok(file) = object::File::parse(member) else { return Ok(false) };
+    for symbol in file.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
+        each(symbol.name_bytes().map_err(|error| io::Error::other(Malformed::from(error).0))?)?;
+    }
+    Ok(true)
+}
+
 /// The archive, with an index of the names that its objects define.
 pub fn write(members: &[Member]) -> io::Result<Vec<u8>> {
-    let members = members.iter().map(|it| NewArchiveMember::new(&it.bytes, &DEFAULT_OBJECT_READER, it.name.clone()));
+    let members = members.iter().map(|it| NewArchiveMember::new(&it.bytes, &READER, it.name.clone()));
     let mut out = Cursor::new(Vec::new());
     write_archive_to_stream(&mut out, &members.collect::<Vec<_>>(), ArchiveKind::Gnu, false, None)?;
     Ok(out.into_inner())

@@ -42,14 +42,27 @@ pub struct TextFormat {
     pub write: fn(&Object) -> Result<String, Malformed>,
 }
 
+impl Bare {
+    pub fn owns(&self, file: &[u8]) -> bool {
+        base::text::plain(file).is_ok_and(|text| (self.recognises)(&text))
+    }
+}
+
+impl TextFormat {
+    pub(crate) fn read_file(&self, file: &[u8]) -> Result<Object<'static>, Malformed> {
+        let object = (self.read)(&base::text::plain(file).map_err(|fault| Malformed(fault.to_string()))?)?;
+        object.check_size().map(|()| object).map_err(Malformed)
+    }
+}
+
 /// An object with the three sections of [`SEGMENTS`], all empty.
 pub fn empty_program(machine: &'static Machine) -> Object<'static> {
     Object { sections: SEGMENTS.map(|name| Section::named(name.as_bytes())).into(), ..Object::new(machine) }
 }
 
-/// The lines of a text file without their endings or a byte order mark.
+/// The lines of a text without their endings.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    let lines = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).split(|&byte| byte == b'\n');
+    let lines = text.split(|&byte| byte == b'\n');
     (1..).zip(lines).map(|(number, text)| Line { number, text: text.strip_suffix(b"\r").unwrap_or(text) })
 }
 
@@ -104,7 +117,7 @@ impl Machine {
 /// The ELF image of a program in the machine's own format.
 pub fn image_of(text: &[u8], machine: &'static Machine) -> Result<Vec<u8>, Malformed> {
     let bare = machine.bare.ok_or_else(|| Malformed(format!("{} has no text format", machine.name)))?;
-    let kind = InputKind::Object("the program".into(), Box::new((bare.programs.read)(text)?));
+    let kind = InputKind::Object("the program".into(), Box::new(bare.programs.read_file(text)?));
     let options = Options { no_start: true, ..Options::default() };
     let linked =
         crate::link(machine, Command { options, inputs: vec![Input { kind, mode: InputMode::default() }] }, &Nowhere);

@@ -217,3 +217,20 @@ impl Machine {
         if self.explicit_addends { ".rela" } else { ".rel" }
     }
 }
+
+impl Machine {
+    /// What no section's size, nor the end of a program, may reach. It also keeps the layout's sums from overflowing.
+    pub fn address_limit(&self) -> u64 {
+        if self.word_size == 8 { crate::model::LARGEST_SIZE } else { 1 << 32 }
+    }
+
+    /// Refuses to store this many bytes in one object or program, if that is too much. Text takes many times as much.
+    pub fn check_file_size(&self, size: u64) -> Result<(), String> {
+        let (limit, text) = if self.bare.is_some() { (64 << 20, "64 MiB") } else { (4 << 30, "4 GiB") };
+        if size < limit {
+            Ok(())
+        } else {
+            Err(format!("the output would hold {size} bytes, but must stay below {text}"))
+        }
+    }
+}

@@ -10,6 +10,9 @@ use object::elf::{self, RelocationType, SectionFlags, SectionType, SymbolType, S
 
 use crate::{Contents, Machine};
 
+/// Of a section, on any machine.
+pub const LARGEST_SIZE: u64 = 1 << 47;
+
 #[derive(Clone, Debug)]
 pub struct Object<'a> {
     pub machine: &'static Machine,
@@ -111,6 +114,15 @@ impl<'a> Object<'a> {
         self.sections.len() as u32 - 1
     }
 
+    /// Refuses an object that is past the limits.
+    pub fn check_size(&self) -> Result<(), String> {
+        if let Some(section) = self.sections.iter().find(|section| section.size() >= self.machine.address_limit()) {
+            return Err(format!("the section '{}' does not fit in the address space", section.name.escape_ascii()));
+        }
+        let stored = self.sections.iter().filter(|section| section.kind != elf::SHT_NOBITS);
+        self.machine.check_file_size(stored.map(Section::size).fold(0, u64::saturating_add))
+    }
+
     /// The function or variable that covers an offset of a section.
     pub fn symbol_at(&self, section: u32, offset: u64) -> Option<&Symbol> {
         let named = |symbol: &&Symbol| symbol.binding != Binding::Temporary && symbol.kind != elf::STT_SECTION;
@@ -178,6 +190,12 @@ impl<'a> Section<'a> {
 
     pub fn size(&self) -> u64 {
         self.contents.size()
+    }
+
+    /// Whether the file has this many bytes of the section at `offset`.
+    #[inline]
+    pub fn holds(&self, offset: u64, size: u8) -> bool {
+        offset.saturating_add(size.into()) <= self.size() && self.kind != elf::SHT_NOBITS
     }
 
     pub fn is_loaded(&self) -> bool {

@@ -3,8 +3,15 @@
 use glob::Pattern;
 use rustc_hash::FxHashMap;
 
+/// ELF numbers them in 15 bits, together with those that are needed from libraries.
+const MOST_VERSIONS: usize = 30_000;
+
 pub(crate) fn number(text: &str) -> Option<u64> {
     text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| u64::from_str_radix(digits, 16).ok())
+}
+
+pub(crate) fn text_of(file: &[u8]) -> Result<String, String> {
+    base::text::plain(file).map(|text| String::from_utf8_lossy(&text).into()).map_err(|fault| fault.to_string())
 }
 
 #[derive(Clone)]
@@ -18,7 +25,7 @@ impl<'t> Iterator for Tokens<'t> {
 
     fn next(&mut self) -> Option<&'t str> {
         loop {
-            self.rest = self.rest.trim_start_matches(|it: char| it.is_whitespace() || matches!(it, ',' | '\u{feff}'));
+            self.rest = self.rest.trim_start_matches(|it: char| it.is_whitespace() || it == ',');
             let end = match self.rest.as_bytes() {
                 [b'/', b'*', ..] => "*/",
                 [b'#', ..] => "\n",
@@ -118,6 +125,9 @@ impl VersionScript {
             let name = (first != "{").then_some(first);
             if name.is_some() {
                 tokens.expect("{")?;
+            }
+            if self.versions.len() == MOST_VERSIONS {
+                return Err(format!("there may be at most {MOST_VERSIONS} versions"));
             }
             let global = Scope::Global(name.map(|_| self.versions.len() as u16));
             let (mut scope, mut depth) = (global, 1);

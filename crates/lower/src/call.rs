@@ -31,24 +31,32 @@ impl Lowerer<'_, '_> {
     pub fn with_shape<T>(&mut self, ty: Type, use_shape: impl FnOnce(&mut Self, &Shape) -> T) -> T {
         let (size, mut scalars) = (self.types.size(ty), SmallVec::new());
         if size <= Shape::DESCRIBED_SIZE {
-            self.collect_scalars(ty, 0, &mut scalars);
+            self.collect_scalars(ty, 0, &mut scalars, &mut SmallVec::new());
         }
         let align = self.passed_align(ty);
         let (is_complex, is_scalar) = (self.types.is(ty, Class::COMPLEX), self.is_register_type(ty));
         use_shape(self, &Shape { size, align, is_complex, is_scalar, scalars: &scalars })
     }
 
-    fn collect_scalars(&self, ty: Type, offset: u32, scalars: &mut SmallVec<[Piece; 8]>) {
+    /// `seen` has the records so far and their offsets, which unions of unions repeat a vast number of times.
+    fn collect_scalars(
+        &self,
+        ty: Type,
+        offset: u32,
+        scalars: &mut SmallVec<[Piece; 8]>,
+        seen: &mut SmallVec<[(Type, u32); 8]>,
+    ) {
         let (types, size) = (self.types, self.types.size(ty) as u32);
-        if size == 0 {
+        if size == 0 || seen.contains(&(ty, offset)) {
             return;
         } else if self.is_register_type(ty) {
             return scalars.push(Piece { offset, ty: self.ty(ty) });
         } else if types.is(ty, Class::RECORD) {
+            seen.push((ty, offset));
             for member in types.members(ty) {
                 let offset = offset + member.offset as u32;
                 match member.bits {
-                    None => self.collect_scalars(member.ty, offset, scalars),
+                    None => self.collect_scalars(member.ty, offset, scalars, seen),
                     Some(field) if field.width > 0 => {
                         let bytes = u32::from(field.start / 8)..u32::from(field.start + field.width).div_ceil(8);
                         scalars.extend(bytes.map(|byte| Piece { offset: offset + byte, ty: Ty::I8 }));
@@ -56,7 +64,6 @@ impl Lowerer<'_, '_> {
                     Some(_) => {}
                 }
             }
-            // Unions of unions could otherwise list the same scalar a vast number of times.
             scalars.sort_unstable_by_key(|piece| (piece.offset, piece.ty));
             return scalars.dedup();
         }
@@ -66,7 +73,7 @@ impl Lowerer<'_, '_> {
             (true, 16) => scalars.push(Piece { offset, ty: self.vector_ty(ty).unwrap_or(Ty::I64x2) }),
             _ => (0..size)
                 .step_by(types.size(element) as usize)
-                .for_each(|at| self.collect_scalars(element, offset + at, scalars)),
+                .for_each(|at| self.collect_scalars(element, offset + at, scalars, seen)),
         }
     }
 
@@ -314,6 +321,15 @@ impl Lowerer<'_, '_> {
         }
         let has_no_home = !info.has(Traits::INTERNAL | Traits::EXPORTS_BODY | Traits::FORWARDS_ARGUMENTS);
         let is_wrapper_of_itself = entity == self.source.entity && info.has(Traits::GNU_INLINE);
+        // A system header's wrapper stands in for a function of the library, which serves as well.
+        if info.traits.contains(Traits::ALWAYS_INLINE | Traits::FORWARDS_ARGUMENTS)
+            && self.context.language.optimization == 0
+            && !self.context.sources.is_system(info.span)
+        {
+            let name = self.context.names.text(info.name);
+            let message = format!("'{name}' uses '__builtin_va_arg_pack', so it can be called only from -O1");
+            self.context.error(self.body[callee].span, message);
+        }
         let address =
             if info.traits.contains(Traits::ALWAYS_INLINE | Traits::DEFINED) && has_no_home && !is_wrapper_of_itself {
                 let symbol = self.module.private_copy(self.context, self.unit, entity);

@@ -29,6 +29,8 @@ use rustc_hash::FxHashMap;
 use crate::function::{Role, Scratch};
 use crate::symbols::{Module, Wanted};
 
+const AFTER: &str = "compiling what follows";
+
 /// Takes a finished function and gives back one whose buffers can be reused. The function's own symbol is complete
 /// by then; what is known of the others may change until the unit ends.
 pub type Sink<'s> = &'s mut dyn FnMut(ir::Function, &Symbols) -> ir::Function;
@@ -49,6 +51,7 @@ pub fn translate(source: &mut Preprocessor, abi: &dyn Abi, sink: Sink) -> Global
         if translator.module.is_needed_now(parsed.unit, function.entity) {
             translator.emit(parsed, &function, Role::Definition);
         } else {
+            parsed.context.announce(AFTER, parsed.unit.entities[function.entity].name);
             set_aside.insert(function.entity, (function, parsed.body.clone()));
         }
     }
@@ -70,6 +73,7 @@ impl Translator<'_> {
     fn emit(&mut self, parsed: Parsed, function: &tree::Function, role: Role) {
         let Parsed { context, unit, body } = parsed;
         let outer = context.timings.switch(Some(Stage::Lower));
+        context.announce("lowering", unit.entities[function.entity].name);
         function::lower(context, unit, body, function, role, (&mut self.module, &mut self.scratch), self.abi);
         context.timings.switch(None);
         if !context.diagnostics.has_errors() {
@@ -77,6 +81,7 @@ impl Translator<'_> {
             *finished = (self.sink)(std::mem::take(finished), &self.module.globals.symbols);
         }
         context.timings.switch(outer);
+        context.announce(AFTER, unit.entities[function.entity].name);
     }
 
     /// Emits what the unit must define, and then whatever that refers to.

@@ -140,7 +140,9 @@ impl Preprocessor<'_> {
         }
         let definition = self.definition(name.name());
         match (definition.form, &self.macros.tokens[definition.body()]) {
-            (Form::Builtin(builtin), _) => return self.expand_builtin(builtin, name),
+            (Form::Builtin(builtin), _) => {
+                return self.spend(name, limits::BUILTIN_SIZE) && self.expand_builtin(builtin, name);
+            }
             (Form::Object, []) => return true,
             // A plain constant needs no marker, and its use is the better place for a diagnostic.
             (Form::Object, &[only]) if !only.kind.is_word() || self.context.names[only.name()].macro_id == 0 => {
@@ -184,7 +186,7 @@ impl Preprocessor<'_> {
     }
 
     #[cold]
-    fn give_up(&mut self, name: Token, message: String) {
+    pub(crate) fn give_up(&mut self, name: Token, message: String) {
         self.context.report(Diagnostic::fatal(self.context.sources.call_site(name.span), message));
     }
 
@@ -461,7 +463,9 @@ impl Preprocessor<'_> {
         spelling.clear();
         spelling.push(b'"');
         for (index, token) in built.drain(start..).enumerate() {
-            if index > 0 && token.has(Token::SPACED) {
+            if spelling.len() > limits::EXPANSION_SIZE {
+                break;
+            } else if index > 0 && token.has(Token::SPACED) {
                 spelling.push(b' ');
             }
             if matches!(token.kind, TokenKind::StringLiteral | TokenKind::CharLiteral) {

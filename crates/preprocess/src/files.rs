@@ -1,6 +1,9 @@
 //! How the preprocessor gets at files. It does no I/O itself.
 
+use std::borrow::Cow;
 use std::io;
+
+use base::text::Utf16;
 
 /// A file's contents, which live as long as the [`Files`] that read them.
 #[derive(Clone, Copy)]
@@ -23,5 +26,15 @@ pub trait Files {
     /// What the local clock shows at a time, or now, for `__DATE__` and its kin. Both are in seconds since 1970.
     fn local_time(&self, time: Option<i64>) -> i64 {
         time.unwrap_or(0)
+    }
+}
+
+impl<'a> File<'a> {
+    /// The text as [`base::text::plain`] makes it.
+    pub fn plain_text(self, files: &'a dyn Files) -> Result<&'a [u8], Utf16> {
+        Ok(match base::text::plain(self.text)? {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => files.keep(&text),
+        })
     }
 }

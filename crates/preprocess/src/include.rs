@@ -139,15 +139,31 @@ impl<'a> Preprocessor<'a> {
         while self.includes.outer.is_empty()
             && let Some((name, is_optional)) = self.includes.preludes.pop()
         {
-            let found = if name.is_angled { None } else { self.probe("", &name.path, Span::NONE, false) };
-            let found = found.map(|header| Found { header, next_folder: None, is_system: false });
-            match found.or_else(|| self.search(&name, self.includes.first_angled_folder * usize::from(name.is_angled)))
-            {
+            match self.find_prelude(&name) {
                 Some(found) => self.include(found, Span::NONE),
                 None if is_optional => {}
                 None => self.report_missing(&name),
             }
         }
+    }
+
+    /// A name in quotes is looked for in the working directory first.
+    fn find_prelude(&mut self, name: &HeaderName) -> Option<Found> {
+        let found = if name.is_angled { None } else { self.probe("", &name.path, Span::NONE, false) };
+        let found = found.map(|header| Found { header, next_folder: None, is_system: false });
+        found.or_else(|| self.search(name, self.includes.first_angled_folder * usize::from(name.is_angled)))
+    }
+
+    /// `-imacros`: reads a file for its directives alone.
+    pub(crate) fn read_macro_file(&mut self, path: &str) {
+        let name = HeaderName { path: path.into(), is_angled: false, span: Span::NONE };
+        let Some(found) = self.find_prelude(&name) else { return self.report_missing(&name) };
+        let set_aside = (std::mem::take(&mut self.includes.preludes), self.events.take());
+        self.enter(found, Span::NONE);
+        while !self.context.diagnostics.is_stopped()
+            && (self.next_expanded().kind != TokenKind::Eof || self.leave_file())
+        {}
+        (self.includes.preludes, self.events) = set_aside;
     }
 
     pub(crate) fn include_directive(&mut self, directive: Span, is_next: bool) {
@@ -315,15 +331,13 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn source_text(&mut self, file: File<'a>, directive: Span) -> &'a [u8] {
-        if text::is_utf16(file.text) {
-            let message = format!("{} is encoded as UTF-16", file.path);
-            self.context.report(Diagnostic::fatal(directive, message).help("save it as UTF-8"));
-            return &[];
-        }
+        let source = file.plain_text(self.files).unwrap_or_else(|fault| {
+            self.context.report(Diagnostic::fatal(directive, fault.in_file(file.path)));
+            &[]
+        });
         let language = self.context.language;
         let trigraphs = self.options.trigraphs || (!language.gnu && language.standard < Standard::C23);
-        let source = text::without_byte_order_mark(file.text);
-        text::normalize(source, trigraphs).map_or(source, |normal| self.files.keep(&normal))
+        trigraphs.then(|| text::replace_trigraphs(source)).flatten().map_or(source, |text| self.files.keep(&text))
     }
 
     /// At the end of a file, goes back to the one that included it. Says whether there was one.

@@ -76,6 +76,8 @@ pub struct Options {
     pub definitions: Vec<Definition>,
     /// A system header that is read first if it exists, such as glibc's `stdc-predef.h`.
     pub library_prelude: Option<String>,
+    /// `-imacros`.
+    pub macro_files: Vec<String>,
     /// `-include`.
     pub forced_includes: Vec<String>,
     /// `-fmacro-prefix-map`: old and new prefixes for `__FILE__`.
@@ -168,6 +170,7 @@ impl<'a> Preprocessor<'a> {
             let built_in = predefined::built_in(&self.context.language, &self.context.layout, self.options);
             self.read_definitions("<built-in>", &built_in, true);
             self.read_definitions("<command-line>", &predefined::command_line(&self.options.definitions), false);
+            self.options.macro_files.iter().for_each(|path| self.read_macro_file(path));
         }
         self.enter_top_level(self.main, false);
         self.main_start = self.context.sources.files().last().map_or(Span::NONE, |main| main.start);

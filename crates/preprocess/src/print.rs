@@ -6,7 +6,7 @@ use base::{Context, Span};
 
 use crate::macros::{Form, Macro};
 use crate::scan::{self, Dialect};
-use crate::{Preprocessor, Token, TokenKind, text};
+use crate::{Preprocessor, Token, TokenKind, limits, text};
 
 /// A change of file or numbering, which becomes a line marker.
 pub enum Event {
@@ -132,14 +132,17 @@ impl Preprocessor<'_> {
         printer.marker(&self.context, self.main_start, "");
         // A replacement is printed on the line of the macro's name, and takes that name's place.
         let (mut origin, mut place, mut follows_macro, mut is_apart) = (Span::NONE, 0, false, false);
+        let mut printed_before = 0;
         while !self.context.diagnostics.is_stopped() {
             let replaced = self.pop_pending();
             let is_from_file = replaced.is_none();
             let mut token = replaced.unwrap_or_else(|| self.next_after_comments(&mut printer));
             if is_from_file {
-                origin = token.span;
+                (origin, printed_before) = (token.span, printer.text.len());
                 // A comment or a macro's arguments may have taken several lines.
                 is_apart |= std::mem::take(&mut follows_macro) || token.has(Token::SPACED);
+            } else if printer.text.len() - printed_before > limits::EXPANSION_TEXT {
+                self.give_up(token, format!("the expansion of a macro exceeds {} MiB", limits::EXPANSION_TEXT >> 20));
             }
             for event in self.events.iter_mut().flat_map(|events| events.drain(..)) {
                 printer.event(&self.context, event);

@@ -1,4 +1,4 @@
-//! Files as people save them, and text in and out of string literals.
+//! Trigraphs, and text in and out of string literals.
 
 use memchr::memmem;
 
@@ -31,32 +31,19 @@ pub fn destringize(literal: &[u8]) -> Vec<u8> {
     text
 }
 
-pub fn without_byte_order_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
-}
-
-pub fn is_utf16(text: &[u8]) -> bool {
-    matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..])
-}
-
-/// Translation phase 1, for the rare file that it changes: lines that end in a bare carriage return, and trigraphs.
-pub fn normalize(text: &[u8], trigraphs: bool) -> Option<Vec<u8>> {
-    let first_break = memchr::memchr2(b'\n', b'\r', text).map(|at| &text[at..]);
-    let has_bare_returns = first_break.is_some_and(|rest| rest[0] == b'\r' && !rest.contains(&b'\n'));
-    if !has_bare_returns && (!trigraphs || memmem::find(text, b"??").is_none()) {
-        return None;
-    }
-    let (mut normal, mut rest) = (Vec::with_capacity(text.len()), text);
+/// `None` if the text has no trigraph.
+pub fn replace_trigraphs(text: &[u8]) -> Option<Vec<u8>> {
+    memmem::find(text, b"??")?;
+    let (mut replaced, mut rest) = (Vec::with_capacity(text.len()), text);
     while let [first, ..] = *rest {
         let (byte, len) = match *rest {
-            [b'?', b'?', third, ..] if trigraphs && let Some(byte) = trigraph(third) => (byte, 3),
-            [b'\r', ..] if has_bare_returns => (b'\n', 1),
+            [b'?', b'?', third, ..] if let Some(byte) = trigraph(third) => (byte, 3),
             _ => (first, 1),
         };
-        normal.push(byte);
+        replaced.push(byte);
         rest = &rest[len..];
     }
-    Some(normal)
+    Some(replaced)
 }
 
 fn trigraph(third: u8) -> Option<u8> {

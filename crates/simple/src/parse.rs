@@ -37,9 +37,8 @@ pub struct Statement<'t> {
 type Outcome<T> = Result<T, Diagnostic>;
 
 pub fn statements<'t>(text: &'t [u8], start: Span, context: &mut Context) -> Vec<Statement<'t>> {
-    let body = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let (mut statements, mut offset) = (Vec::new(), text.len() - body.len());
-    for line in body.split(|&byte| byte == b'\n') {
+    let (mut statements, mut offset) = (Vec::new(), 0);
+    for line in text.split(|&byte| byte == b'\n') {
         let start = Span(start.0 + offset as u32);
         offset += line.len() + 1;
         let mut line =

@@ -81,12 +81,7 @@ fn read<M: Machine>(source: &mut Preprocessor, sink: lower::Sink) -> Globals {
     if source.context.language.simple.is_some() {
         return read_simple(&mut source.context, sink);
     }
-    let globals = lower::translate(source, M::ABI, &mut |function, symbols| {
-        let symbol = function.symbol;
-        let spare = sink(function, symbols);
-        activity::set("compiling what follows", symbols.name(symbol));
-        spare
-    });
+    let globals = lower::translate(source, M::ABI, sink);
     source.context.timings.switch(None);
     globals
 }

@@ -74,7 +74,7 @@ impl Cores {
         let lease = self.lease()?;
         let leased_work = move || {
             let _lease = lease;
-            work()
+            host::with_signal_stack(work)
         };
         thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, leased_work).ok()
     }

@@ -10,7 +10,8 @@ use preprocess::{File, Files};
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
-use crate::{host, runtime};
+use crate::host::{self, Identity};
+use crate::runtime;
 
 /// A file's bytes.
 pub enum Contents {
@@ -57,8 +58,13 @@ fn read_open(mut file: &std::fs::File, metadata: &std::fs::Metadata, map: &MmapO
 
 /// Reads a file of which only parts may be needed, such as a library.
 pub fn read(path: &Path) -> io::Result<Contents> {
+    read_identified(path).map(|(contents, _)| contents)
+}
+
+pub fn read_identified(path: &Path) -> io::Result<(Contents, Identity)> {
     let file = std::fs::File::open(path)?;
-    read_open(&file, &file.metadata()?, &MmapOptions::new())
+    let metadata = file.metadata()?;
+    Ok((read_open(&file, &metadata, &MmapOptions::new())?, host::identity(&path.to_string_lossy(), &metadata)))
 }
 
 /// An error's text as C programs print it, without Rust's "(os error 2)".
@@ -73,13 +79,16 @@ pub struct Disk {
     paths: Arena<u8>,
     /// Whether each folder in which a header was missing exists at all.
     folders: RefCell<FxHashMap<String, bool>>,
+    /// The files that have been read.
+    pub identities: RefCell<Vec<Identity>>,
     /// `SOURCE_DATE_EPOCH`.
     fixed_time: Option<i64>,
 }
 
 impl Disk {
     pub fn new(fixed_time: Option<i64>) -> Disk {
-        Disk { contents: Arena::new(), paths: Arena::new(), folders: RefCell::default(), fixed_time }
+        let (contents, paths, folders, identities) = Default::default();
+        Disk { contents, paths, folders, identities, fixed_time }
     }
 
     /// Reads a file that must exist. `-` is standard input.
@@ -88,6 +97,7 @@ impl Disk {
             return self.open(path);
         }
         let text = self.contents.alloc(read_stream(io::stdin().lock())?);
+        self.identities.borrow_mut().extend(host::identify("/dev/stdin"));
         Ok(File { path: "<stdin>", text, identity: (0, 1), modified: 0 })
     }
 
@@ -96,7 +106,9 @@ impl Disk {
         let metadata = file.metadata()?;
         let text = self.contents.alloc(read_open(&file, &metadata, MmapOptions::new().populate())?);
         let modified = metadata.modified().map_or(0, host::seconds_since_1970);
-        Ok(File { path: self.paths.alloc_str(path), text, identity: host::identity(path, &metadata), modified })
+        let identity = host::identity(path, &metadata);
+        self.identities.borrow_mut().push(identity);
+        Ok(File { path: self.paths.alloc_str(path), text, identity, modified })
     }
 }
 

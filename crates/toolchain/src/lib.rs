@@ -25,7 +25,7 @@ mod translate;
 pub use base::{Stage, Timings};
 pub use codegen::{Protector, Relocation};
 pub use cores::Cores;
-pub use disk::describe;
+pub use disk::{describe, read as read_file};
 pub use link::{Argument, MappedSection, archive};
 pub use linking::{Linked, Linking, link, link_alone};
 pub use opt::pass_names;

@@ -1,5 +1,6 @@
 //! Running the linker, and what a C program's link needs beyond what the user names.
 
+use std::cell::RefCell;
 use std::io;
 use std::path::Path;
 
@@ -43,6 +44,8 @@ pub struct Linked {
     /// `--version` was given.
     pub wants_version: bool,
     pub reports: Vec<Report>,
+    /// The files that were read, which no output may replace.
+    pub read: Vec<host::Identity>,
 }
 
 impl Linking {
@@ -168,12 +171,6 @@ impl ForMachine for Link<'_> {
         if wants_version {
             return Linked { wants_version, ..Linked::default() };
         }
-        let output = path.as_deref().unwrap_or("a.out");
-        let is_output = |input: &link::Input| matches!(&input.kind, link::InputKind::Path(path) if host::is_same_file(output, path));
-        if command.inputs.iter().any(is_output) {
-            let reports = vec![Report::error(format!("input file '{output}' is the same as output file"))];
-            return Linked { reports, ..Linked::default() };
-        }
         let (libc, input_count) = (options.libc(), command.inputs.len());
         if libc == Libc::Builtin {
             if matches!(command.options.output, link::Output::Shared | link::Output::PositionIndependent) {
@@ -186,9 +183,10 @@ impl ForMachine for Link<'_> {
         }
         let supply = runtime::Supply { target: options.target, libc, wants_libc: command.inputs.len() < input_count };
         command.options.no_start = supply.wants_libc && is_bare_assembly(&command.inputs);
-        activity::set("linking", output);
+        activity::set("linking", path.as_deref().unwrap_or("a.out"));
         command.options.threads = host::core_count();
-        let linked = link::link(machine.facts().machine, command, &Host { files: Arena::new(), supply, cores });
+        let host = Host { files: Arena::new(), read: RefCell::default(), supply, cores };
+        let linked = link::link(machine.facts().machine, command, &host);
         let report = |diagnostic: base::Diagnostic| {
             let severity = match diagnostic.class {
                 Class::Warning(_) => Severity::Warning,
@@ -200,19 +198,29 @@ impl ForMachine for Link<'_> {
             Report { notes, help: diagnostic.help, ..Report::new(severity, diagnostic.message) }
         };
         let reports = linked.diagnostics.into_iter().map(report).collect();
-        Linked { image: linked.image, path, map: map_path.zip(linked.map), wants_version, reports }
+        Linked {
+            image: linked.image,
+            path,
+            map: map_path.zip(linked.map),
+            wants_version,
+            reports,
+            read: host.read.take(),
+        }
     }
 }
 
 struct Host<'a> {
     files: Arena<Contents>,
+    read: RefCell<Vec<host::Identity>>,
     supply: runtime::Supply,
     cores: &'a Cores,
 }
 
 impl link::Host for Host<'_> {
     fn read(&self, path: &str) -> io::Result<&[u8]> {
-        Ok(self.files.alloc(disk::read(Path::new(path))?))
+        let (contents, identity) = disk::read_identified(Path::new(path))?;
+        self.read.borrow_mut().push(identity);
+        Ok(self.files.alloc(contents))
     }
 
     fn supply(&self, names: &[&str]) -> Vec<(String, Object<'static>)> {

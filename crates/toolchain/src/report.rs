@@ -137,9 +137,8 @@ impl Place {
         if after_token {
             start = end;
         }
-        let before = String::from_utf8_lossy(&line[..start]);
-        let column =
-            before.chars().fold(0, |column, character| if character == '\t' { column / 8 * 8 + 8 } else { column + 1 });
+        let column = width(&line[..start]);
+        let before = String::from_utf8_lossy(&line[start.saturating_sub(2 * CONTEXT)..start]);
         end = end.min(start + CONTEXT);
         let mut excerpt = before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..].to_owned();
         let marked_start = excerpt.len();
@@ -148,4 +147,14 @@ impl Place {
         excerpt.push_str(&String::from_utf8_lossy(&line[end..line.len().min(end + CONTEXT)]));
         Place { path: path.into(), line: number, column: column + 1, excerpt, marked }
     }
+}
+
+/// In columns. A generated line may be megabytes long and have many warnings, so the usual text has a short way.
+fn width(text: &[u8]) -> u32 {
+    if text.is_ascii() && memchr::memchr(b'\t', text).is_none() {
+        return text.len() as u32;
+    }
+    let advance =
+        |column: u32, character| if character == '\t' { column.saturating_add(8) / 8 * 8 } else { column + 1 };
+    String::from_utf8_lossy(text).chars().fold(0, advance)
 }

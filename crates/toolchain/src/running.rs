@@ -67,6 +67,6 @@ fn first_place<'l>(mut stack: impl Iterator<Item = &'l Location>, sources: Sourc
 
 /// A line of a file, counted from 1, without its ending or a byte order mark.
 pub fn line_of(text: &[u8], line: u32) -> Option<&[u8]> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let text = base::text::without_byte_order_mark(text);
     text.split_inclusive(|&byte| byte == b'\n').nth((line as usize).checked_sub(1)?).map(<[u8]>::trim_ascii_end)
 }

@@ -10,7 +10,7 @@ use crate::Target;
 /// The target whose format a file seems to be in.
 pub fn target_of(file: &[u8]) -> Option<Target> {
     // A Larc word could also be two bytes for the ULM, so the stricter format is asked first.
-    let is_its_format = |target: &Target| target.machine().bare.is_some_and(|bare| (bare.recognises)(file));
+    let is_its_format = |target: &Target| target.machine().bare.is_some_and(|bare| bare.owns(file));
     Target::ALL.into_iter().rev().find(is_its_format)
 }
 

@@ -8,6 +8,7 @@ use preprocess::{Dependency, File, Files, Preprocessor};
 use crate::assemble::Assemble;
 use crate::compile::Compile;
 use crate::disk::{self, Disk};
+use crate::host::Identity;
 use crate::{Cores, Options, Report, Stage, Timings, View, activity, inspect, runtime};
 
 /// The language of a source file.
@@ -65,6 +66,8 @@ pub struct Translation {
     pub output: Option<Output>,
     pub reports: Vec<Report>,
     pub dependencies: Vec<Dependency>,
+    /// The files on disk that were read, which no output may replace.
+    pub read: Vec<Identity>,
     pub timings: Timings,
 }
 
@@ -75,7 +78,7 @@ pub fn translate(source: &Source, product: Product, options: &Options, cores: &C
         Ok(main) => {
             let mut translation = translate_file(main, source.kind, &disk, product, options, cores);
             translation.timings.add(&timings);
-            translation
+            Translation { read: disk.identities.take(), ..translation }
         }
         Err(error) => unreadable(source, &error),
     }
@@ -85,24 +88,29 @@ pub fn translate(source: &Source, product: Product, options: &Options, cores: &C
 pub fn assemble_together(sources: &[&Source], options: &Options, cores: &Cores) -> Translation {
     let (disk, mut text) = (Disk::new(None), Vec::new());
     for source in sources {
-        match disk.read_input(&source.path) {
-            Ok(File { path, text: part, .. }) => {
+        let read = disk.read_input(&source.path).and_then(|file| {
+            Ok((file.path, file.plain_text(&disk).map_err(|fault| io::Error::other(fault.to_string()))?))
+        });
+        match read {
+            Ok((path, part)) => {
                 let marker = format!("# 1 \"{}\"\n", path.replace('\n', "?"));
-                text.extend(
-                    [marker.as_bytes(), part.strip_prefix("\u{feff}".as_bytes()).unwrap_or(part), b"\n"].concat(),
-                );
+                text.extend([marker.as_bytes(), part, b"\n"].concat());
             }
             Err(error) => return unreadable(source, &error),
         }
     }
     let main =
         File { path: sources.first().map_or("", |first| &first.path), text: &text, identity: (0, 1), modified: 0 };
-    translate_file(main, Kind::Assembly, &disk, Product::Object, options, cores)
+    let translation = translate_file(main, Kind::Assembly, &disk, Product::Object, options, cores);
+    Translation { read: disk.identities.take(), ..translation }
 }
 
 fn unreadable(source: &Source, error: &io::Error) -> Translation {
-    let report = Report::new(Severity::Fatal, format!("{}: {}", source.path, disk::describe(error)));
-    Translation { reports: vec![report], ..Translation::default() }
+    refusal(format!("{}: {}", source.path, disk::describe(error)))
+}
+
+fn refusal(message: String) -> Translation {
+    Translation { reports: vec![Report::new(Severity::Fatal, message)], ..Translation::default() }
 }
 
 /// The source that preprocessed text was made from, so that an object does not name a temporary file of distcc's.
@@ -120,12 +128,16 @@ pub(crate) fn translate_file(
     cores: &Cores,
 ) -> Translation {
     activity::set("reading", main.path);
+    let main = match main.plain_text(files) {
+        Ok(text) => File { text, ..main },
+        Err(fault) => return refusal(fault.in_file(main.path)),
+    };
     let options = &*options.for_language();
     let mut preprocess = options.complete_preprocess();
     preprocess.is_assembly = matches!(kind, Kind::Assembly | Kind::AssemblyWithMacros);
     preprocess.is_preprocessed |= kind == Kind::PreprocessedC;
     let mut context = Context::new(options.language, options.layout(), options.warnings);
-    context.timings = Timings::new(options.timed);
+    (context.timings, context.observer) = (Timings::new(options.timed), activity::set_bytes);
     context.timings.switch(Some(Stage::Preprocess));
     let source = &mut Preprocessor::new(context, main, files, &preprocess, front::has_feature);
     let output = match (product, kind) {
@@ -167,6 +179,7 @@ pub(crate) fn translate_file(
             .filter(|it| !it.path.starts_with(runtime::FOLDER))
             .cloned()
             .collect(),
+        read: Vec::new(),
         timings: source.context.timings,
     }
 }

@@ -22,7 +22,7 @@ fn options(target: Target, level: u8, intel_syntax: bool) -> Options {
 
 fn inspected(text: &str, stage: Stage, options: &Options) -> Inspection {
     let files = [("a.c", text), ("shape.h", "struct shape { short width; float height; };")];
-    let project = Project::new(files.map(|(name, text)| (name.into(), text.into())).into());
+    let project = Project::new(files.map(|(name, text)| (name.into(), text)));
     let (inspection, reports) =
         project.inspect(&Source { path: "a.c".into(), kind: Kind::C }, stage, options, &Cores::new(Some(1)));
     inspection.unwrap_or_else(|| panic!("{reports:?}"))

@@ -34,11 +34,14 @@ pub fn run(arguments: &[String]) -> Result {
     };
     let read = if old.is_empty() { Ok(Vec::new()) } else { archive::read(&old) };
     let mut members = read.map_err(|error| format!("{path}: {}", error.0))?;
+    if let Some(file) = files.iter().find(|file| matches!(operation, 'r' | 'q') && host::is_same_file(path, file)) {
+        return Err(format!("input file '{file}' is the same as output file"));
+    }
     match operation {
         'r' | 'q' => add(&mut members, files, operation == 'r')?,
         'd' => files.iter().try_for_each(|file| position(&members, file).map(|index| _ = members.remove(index)))?,
         's' => {}
-        _ => return show(&members, files, operation),
+        _ => return show(path, &members, files, operation),
     }
     if key.contains('s') || members.iter().any(|member| member.name == archive::INDEX_MEMBER) {
         text_files::index_archive(&mut members).map_err(|message| format!("{path}: {message}"))?;
@@ -91,12 +94,15 @@ fn add(members: &mut Vec<Member>, files: &[String], replace: bool) -> Result {
 }
 
 /// Lists, prints or extracts the members that `files` names, or else all.
-fn show(members: &[Member], files: &[String], operation: char) -> Result {
+fn show(archive: &str, members: &[Member], files: &[String], operation: char) -> Result {
     files.iter().try_for_each(|file| position(members, file).map(drop))?;
     let is_chosen = |member: &&Member| files.is_empty() || files.iter().any(|file| member_name(file) == member.name);
     members.iter().filter(is_chosen).try_for_each(|member| match operation {
         't' => print(format!("{}\n", member.name).as_bytes()),
         'p' => print(&member.bytes),
+        _ if host::is_same_file(archive, member_name(&member.name)) => {
+            Err(format!("input file '{archive}' is the same as output file"))
+        }
         // Whatever a member's name says, it is extracted to this folder.
         _ => write(&format!("./{}", member_name(&member.name)), &member.bytes),
     })

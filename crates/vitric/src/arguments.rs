@@ -91,7 +91,8 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Invocation> {
         _ => {}
     }
     let text = |argument: OsString| argument.into_string().map_err(|bytes| format!("{bytes:?} is not valid UTF-8"));
-    parser.rest = response::expand(arguments.into_iter().map(text).collect::<Result<_>>()?)?;
+    let words = arguments.into_iter().map(text).collect::<Result<_>>()?;
+    parser.rest = response::expand(words, &mut parser.invocation.response_files)?;
     if parser.invocation.is_bare_link {
         for word in parser.rest.split_off(1) {
             match word.split_once('=') {
@@ -248,7 +249,7 @@ impl Parser {
             "-D" => preprocess.definitions.push(Definition::Define(value)),
             "-U" => preprocess.definitions.push(Definition::Undefine(value)),
             "-include" => preprocess.forced_includes.push(value),
-            "-imacros" => return Err("'-imacros' is not supported; use -include".into()),
+            "-imacros" => preprocess.macro_files.push(value),
             "-isystem" => preprocess.system_dirs.push(value),
             "-iquote" => preprocess.quote_dirs.push(value),
             "-idirafter" => preprocess.late_dirs.push(value),

@@ -1,5 +1,6 @@
 //! Carrying out an invocation: which files are translated, and where the results go.
 
+use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::path::Path;
 
@@ -26,6 +27,8 @@ struct Driver<'a> {
     timings: Timings,
     /// Kept only for `--report`.
     shown: Vec<Report>,
+    /// The files that no output may replace.
+    inputs: HashSet<host::Identity>,
     /// That of a simulated program.
     status: u8,
 }
@@ -34,7 +37,11 @@ struct Driver<'a> {
 pub fn run(invocation: &Invocation) -> u8 {
     let (terminal, cores) = (Terminal::new(invocation.colour), Cores::new(invocation.threads));
     let timings = Timings::new(invocation.options.timed);
-    let mut driver = Driver { invocation, terminal, cores, timings, shown: Vec::new(), status: 0 };
+    // Sources and what they include join these as they are read.
+    let files =
+        invocation.inputs.iter().filter_map(|input| if let Input::File(path) = input { Some(path) } else { None });
+    let inputs = files.chain(&invocation.response_files).filter_map(|path| host::identify(path)).collect();
+    let mut driver = Driver { invocation, terminal, cores, timings, shown: Vec::new(), inputs, status: 0 };
     if driver.run().is_ok() {
         return driver.status;
     }
@@ -131,6 +138,7 @@ impl Driver<'_> {
             true => vec![toolchain::assemble_together(&sources, &invocation.options, &self.cores)],
             false => self.cores.map(&sources, translate),
         };
+        self.inputs.extend(translations.iter().flat_map(|translation| &translation.read));
         let finish = |(source, translation): (&Source, Translation)| {
             self.show(&translation.reports);
             self.timings.add(&translation.timings);
@@ -238,6 +246,7 @@ impl Driver<'_> {
             self.timings.time(Stage::Link, || toolchain::link(arguments, &invocation.options, &self.cores))
         };
         self.show(&linked.reports);
+        self.inputs.extend(linked.read);
         if linked.wants_version {
             return self.write("-", &|out| writeln!(out, "{}", query::LINKER_VERSION), false);
         }
@@ -299,8 +308,8 @@ impl Driver<'_> {
     }
 
     fn write(&mut self, path: &str, contents: host::Contents, is_executable: bool) -> Result {
-        if let Some(input) = self.invocation.input_paths().find(|input| host::is_same_file(path, input)) {
-            return Err(self.fail(format!("input file '{input}' is the same as output file")));
+        if path != "-" && host::identify(path).is_some_and(|output| self.inputs.contains(&output)) {
+            return Err(self.fail(format!("input file '{path}' is the same as output file")));
         }
         let written = self.timings.time(Stage::Write, || host::write_output(path, contents, is_executable));
         written.map_err(|error| self.fail(format!("cannot write {path}: {}", toolchain::describe(&error))))

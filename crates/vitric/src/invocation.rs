@@ -54,6 +54,7 @@ pub struct MakeRule {
 pub struct Invocation {
     pub goal: Goal,
     pub inputs: Vec<Input>,
+    pub response_files: Vec<String>,
     pub output: Option<String>,
     pub options: Options,
     pub linking: Linking,

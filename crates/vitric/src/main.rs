@@ -8,6 +8,7 @@ mod ar;
 mod arguments;
 mod debug;
 mod driver;
+mod failure;
 mod flags;
 mod invocation;
 mod makefile;
@@ -20,20 +21,15 @@ mod simulation;
 mod tools;
 
 use std::ffi::{OsString, c_int};
-use std::panic::{self, PanicHookInfo};
 
 use render::Terminal;
 use toolchain::Report;
-
-/// The exit status after a fault in vitric itself, as gcc has it.
-const INTERNAL_ERROR: i32 = 4;
 
 // SAFETY: with `no_main`, nothing else defines this symbol.
 #[unsafe(no_mangle)]
 extern "C" fn main() -> c_int {
     toolchain::host::prepare_heap();
-    panic::set_hook(Box::new(internal_error));
-    run(tools::with_own_name(std::env::args_os().collect())).into()
+    failure::guarded(|| run(tools::with_own_name(std::env::args_os().collect()))).into()
 }
 
 /// Gives the exit status.
@@ -62,15 +58,5 @@ fn read_options(flags: Vec<String>) -> Result<(toolchain::Options, toolchain::Li
 fn words(arguments: &[OsString]) -> Result<Vec<String>, String> {
     let text =
         |argument: &OsString| argument.to_str().map(String::from).ok_or(format!("{argument:?} is not valid UTF-8"));
-    response::expand(arguments.iter().map(text).collect::<Result<_, _>>()?)
-}
-
-fn internal_error(panic: &PanicHookInfo) {
-    let place = panic.location().map(|place| format!(" ({}:{})", place.file(), place.line())).unwrap_or_default();
-    let cause = panic.payload_as_str().unwrap_or("unknown cause");
-    let mut report =
-        Report::error(format!("internal compiler error{}: {cause}{place}", toolchain::activity::describe()));
-    report.help = Some("this is a bug in vitric; please report it with the command and the output of -E".into());
-    Terminal::new(None).show(&[report]);
-    std::process::exit(INTERNAL_ERROR);
+    response::expand(arguments.iter().map(text).collect::<Result<_, _>>()?, &mut Vec::new())
 }

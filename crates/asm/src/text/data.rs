@@ -6,13 +6,14 @@ use link::fixup::{Base, Field, Range, store};
 
 use super::parser::{integer, is_name_byte, show};
 use super::scope::Scope;
-use super::{Host, LARGEST_STREAM, Outcome, Output, Parser, Value};
+use super::{Host, MOST_BYTES, Outcome, Output, Parser, TOO_MANY_BYTES, Value};
 use crate::Isa;
 use crate::code::Position;
 use crate::leb::push_padded;
 
 const LARGEST_ALIGNMENT_LOG2: u8 = 24;
-const LARGEST_SPACE: u64 = 1 << 46;
+pub(super) const LARGEST_SPACE: u64 = 1 << 46;
+pub(super) const NO_ROOM: &str = "the sections do not fit in the address space";
 /// More zeros than this are counted rather than stored.
 const MOST_STORED_ZEROS: u64 = 4096;
 
@@ -34,6 +35,17 @@ pub(super) enum SpaceKind {
     Leb { signed: bool },
 }
 
+impl SpaceKind {
+    /// What is repeated, if anything is.
+    pub fn pattern(&self) -> Option<&[u8]> {
+        match self {
+            SpaceKind::Fill(pattern) => Some(pattern),
+            SpaceKind::Origin(byte) => Some(std::slice::from_ref(byte)),
+            SpaceKind::Leb { .. } => None,
+        }
+    }
+}
+
 pub(super) fn checked_size(size: i64) -> Outcome<u64> {
     u64::try_from(size)
         .ok()
@@ -44,10 +56,11 @@ pub(super) fn checked_size(size: i64) -> Outcome<u64> {
 /// The size of `count` copies of `pattern`.
 pub(super) fn fill_size(count: i64, pattern: &[u8]) -> Outcome<u64> {
     let size = checked_size(count.saturating_mul(pattern.len() as i64))?;
-    if size > LARGEST_STREAM.into() && pattern.iter().any(|&byte| byte != 0) {
-        return Err("the section is larger than 1 GiB".into());
-    }
-    Ok(size)
+    if size > MOST_BYTES.into() && !is_zero(pattern) { Err(TOO_MANY_BYTES.into()) } else { Ok(size) }
+}
+
+pub(super) fn is_zero(pattern: &[u8]) -> bool {
+    pattern.iter().all(|&byte| byte == 0)
 }
 
 /// The exponent of an alignment in bytes.
@@ -187,7 +200,14 @@ impl Output {
             Some(size) if size <= MOST_STORED_ZEROS => {
                 self.code().push(&pattern.repeat(size as usize / pattern.len().max(1)))
             }
-            size => self.add_space(parser.scope, count, SpaceKind::Fill(pattern.to_vec()), size.unwrap_or(0)),
+            size => {
+                let size = size.unwrap_or(0);
+                self.known_space = self.known_space.saturating_add(size);
+                if self.known_space > LARGEST_SPACE {
+                    return Err(NO_ROOM.into());
+                }
+                self.add_space(parser.scope, count, SpaceKind::Fill(pattern.to_vec()), size);
+            }
         }
         Ok(())
     }
@@ -231,5 +251,5 @@ impl Output {
 pub(super) fn read_file(parser: &mut Parser, host: &mut dyn Host) -> Outcome<Vec<u8>> {
     let path = show(&parser.string()?).into_owned();
     let bytes = host.read(&path).map_err(|error| format!("cannot read '{path}': {error}"))?;
-    if bytes.len() > LARGEST_STREAM as usize { Err(format!("'{path}' is larger than 1 GiB")) } else { Ok(bytes) }
+    if bytes.len() > MOST_BYTES as usize { Err(format!("'{path}' is larger than 1 GiB")) } else { Ok(bytes) }
 }

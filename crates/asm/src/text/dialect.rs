@@ -13,7 +13,7 @@ const DIRECTIVES: &str = ".text .data .bss .globl .global .equ .set .byte .word 
 
 /// Whether the statement at `offset` starts in the first column.
 pub(super) fn is_in_margin(text: &[u8], offset: usize) -> bool {
-    matches!(text[..offset], [] | [.., b'\n'] | [0xef, 0xbb, 0xbf])
+    matches!(text[..offset], [] | [.., b'\n'])
 }
 
 impl<T: Isa> Assembler<'_, T> {

@@ -165,7 +165,7 @@ impl Parser<'_, '_, '_> {
     /// unary = ("-" | "+" | "~" | "!") unary | primary ("@" modifier)?
     fn unary(&mut self, depth: u32) -> Outcome<Value> {
         if depth > DEEPEST_NESTING {
-            return Err("the expression is nested too deeply".into());
+            return Err(format!("the expression is nested more than {DEEPEST_NESTING} deep"));
         }
         let (operator, left) = match self.peek() {
             Some(b'-' | b'!') => (Operator::Subtract, 0),

@@ -7,13 +7,13 @@ use link::elf;
 use link::fixup::{Base, Field, Target};
 use link::model::{Binding, Place, Relocation, Symbol};
 
-use super::data::{Space, SpaceKind, fill_size};
+use super::data::{LARGEST_SPACE, NO_ROOM, Space, SpaceKind, fill_size, is_zero};
 use super::scope::{Definition, Region, Resolved, Scope, Term, before_layout};
-use super::{Assembler, Outcome, Output, Value};
-use crate::Isa;
+use super::{Assembler, MOST_BYTES, Outcome, Output, TOO_MANY_BYTES, Value};
 use crate::code::{Position, Reference};
 use crate::debug::Stretch;
 use crate::leb::push_padded;
+use crate::{Code, Isa};
 
 /// How often spaces may change size before they are taken to depend on themselves.
 const MOST_ROUNDS: u32 = 64;
@@ -38,6 +38,7 @@ impl<T: Isa> Assembler<'_, T> {
         let mut order: Vec<usize> = (0..output.streams.len()).collect();
         order.sort_by_key(|&stream| (output.streams[stream].section, output.streams[stream].subsection));
         let written = output.lay_out(scope, &order).and_then(|values| {
+            output.check_size()?;
             output.place_symbols(scope)?;
             output.write_frames(scope)?;
             output.write_streams(scope, &order, &values)
@@ -106,14 +107,16 @@ impl Output {
     fn resize_spaces(&mut self, scope: &Scope) -> Located<(Vec<i64>, Option<Span>)> {
         let (mut values, mut changed) = (Vec::with_capacity(self.spaces.len()), None);
         // How much the spaces so far have grown in each stream, which addresses do not show yet.
-        let mut growth = vec![0; self.streams.len()];
+        let (mut growth, mut total) = (vec![0; self.streams.len()], 0);
         for space in &self.spaces {
             let (stream, position) = (space.stream as usize, space.position);
-            let code = &self.streams[stream].code;
-            let old_size = code.address(Position { gaps: position.gaps + 1, ..position }) - code.address(position);
+            let old_size = self.size_of(space);
             let (value, size) =
                 self.measure(scope, space, old_size, growth[stream]).map_err(|error| (space.span, error))?;
-            if size != old_size {
+            total += size;
+            if total > LARGEST_SPACE {
+                return Err((space.span, NO_ROOM.into()));
+            } else if size != old_size {
                 self.streams[stream].code.resize(position, size);
                 growth[stream] += size as i64 - old_size as i64;
                 changed = Some(space.span);
@@ -121,6 +124,20 @@ impl Output {
             values.push(value);
         }
         Ok((values, changed))
+    }
+
+    fn size_of(&self, &Space { stream, position, .. }: &Space) -> u64 {
+        let code = &self.streams[stream as usize].code;
+        code.address(Position { gaps: position.gaps + 1, ..position }) - code.address(position)
+    }
+
+    /// Refuses a layout whose bytes would take too much memory.
+    fn check_size(&self) -> Located {
+        let size = |code: &Code| code.address(code.position()) - code.address(Position::default());
+        let all: u64 = self.streams.iter().map(|stream| size(&stream.code)).sum();
+        let zeros = self.spaces.iter().filter(|space| space.kind.pattern().is_some_and(is_zero));
+        let stored = all - zeros.map(|space| self.size_of(space)).sum::<u64>();
+        if stored > MOST_BYTES.into() { Err((Span::NONE, TOO_MANY_BYTES.into())) } else { Ok(()) }
     }
 
     /// A space's value and size.
@@ -213,14 +230,10 @@ impl Output {
             let (stream, facts) = (&self.streams[number], scope.builder.facts);
             let (mut contents, mut bytes, field_count) = (link::Contents::default(), Vec::new(), fields.len());
             let space = |bytes: &mut Vec<u8>, tag: u32, size: u64| {
-                let pattern = match &self.spaces[tag as usize].kind {
-                    &SpaceKind::Leb { signed } => {
-                        return push_padded(bytes, values[tag as usize], signed, size as usize);
-                    }
-                    SpaceKind::Fill(pattern) => &pattern[..],
-                    SpaceKind::Origin(byte) => std::slice::from_ref(byte),
-                };
-                if pattern.iter().any(|&byte| byte != 0) {
+                let kind = &self.spaces[tag as usize].kind;
+                if let &SpaceKind::Leb { signed } = kind {
+                    return push_padded(bytes, values[tag as usize], signed, size as usize);
+                } else if let Some(pattern) = kind.pattern().filter(|pattern| !is_zero(pattern)) {
                     return bytes.extend(pattern.iter().cycle().take(size as usize));
                 }
                 contents.attach(mem::take(bytes));

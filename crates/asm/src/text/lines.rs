@@ -97,8 +97,8 @@ impl Output {
         }
         let Lines { directory, files, .. } = &self.lines;
         let (&last, any_path) = files.last_key_value().expect("a table has a file");
-        let files: Vec<&[u8]> =
-            (0..=last).map(|number| &**files.get(&number).or(files.get(&1)).unwrap_or(any_path)).collect();
+        let missing = |number| if number == 0 { files.get(&1).unwrap_or(any_path) } else { &b"?"[..] };
+        let files: Vec<&[u8]> = (0..=last).map(|number| files.get(&number).map_or(missing(number), |it| it)).collect();
         add_parts(builder, [table.finish(directory.as_deref().unwrap_or(b"."), &files)]);
     }
 

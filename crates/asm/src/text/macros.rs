@@ -8,12 +8,15 @@ use base::Span;
 use rustc_hash::FxHashMap;
 
 use super::parser::{Statements, is_name_byte, show, token_length};
-use super::{Assembler, MOST_ERRORS, Origin, Outcome, Parser};
+use super::{Assembler, Origin, Outcome, Parser};
 use crate::Isa;
 
 const DEEPEST_EXPANSION: u32 = 100;
-/// The most text that macros and repetition may make of one file.
+/// The most that macros and repetition may make of one file: text, bytes of sections, and bookkeeping.
 const MOST_EXPANDED_BYTES: usize = 1 << 28;
+/// What a statement, an open field, a symbol or a pending operation counts for.
+const ITEM_BYTES: usize = 32;
+const TOO_MUCH: &str = "macros and repetition make too much text and code; the limit is 256 MiB";
 
 struct Parameter {
     name: Vec<u8>,
@@ -52,6 +55,8 @@ pub(super) struct Macros {
     depth: u32,
     call_count: u32,
     expanded_bytes: usize,
+    /// The size of the scope when it was last counted.
+    scope_size: usize,
 }
 
 impl Macros {
@@ -61,6 +66,20 @@ impl Macros {
 
     pub fn is_leaving(&self) -> bool {
         self.leaving != Leaving::Nothing
+    }
+
+    pub fn leave_everything(&mut self) {
+        self.leaving = Leaving::Everything;
+    }
+
+    pub fn count_statement(&mut self) {
+        self.count_output(0, 1);
+    }
+
+    pub fn count_output(&mut self, bytes: usize, items: usize) {
+        if self.depth > 0 {
+            self.expanded_bytes += bytes + items * ITEM_BYTES;
+        }
     }
 
     pub fn open_conditional(&self) -> Option<Span> {
@@ -95,8 +114,8 @@ impl<T: Isa> Assembler<'_, T> {
                 self.repeat(name, operands, body)?;
             }
             b".include" => {
-                let text = super::data::read_file(parser, self.host)?;
-                self.expand(&text)?;
+                let file = super::data::read_file(parser, self.host)?;
+                self.expand(&base::text::plain(&file).map_err(|fault| fault.to_string())?)?;
             }
             b".endm" | b".endr" => return Err(format!("there is nothing for '{}' to end", show(name))),
             _ => return Ok(false),
@@ -127,14 +146,22 @@ impl<T: Isa> Assembler<'_, T> {
         Ok(true)
     }
 
+    pub(super) fn check_expansion(&mut self) -> Outcome {
+        let size = self.scope.size();
+        let added = size - std::mem::replace(&mut self.macros.scope_size, size);
+        self.macros.count_output(0, added);
+        if self.macros.expanded_bytes > MOST_EXPANDED_BYTES { Err(self.give_up(TOO_MUCH)) } else { Ok(()) }
+    }
+
     /// Assembles text that the current statement has made.
     fn expand(&mut self, text: &[u8]) -> Outcome {
-        self.macros.expanded_bytes += text.len() + 16;
-        if self.macros.depth >= DEEPEST_EXPANSION || self.macros.expanded_bytes > MOST_EXPANDED_BYTES {
-            self.error_count = self.error_count.max(MOST_ERRORS - 1);
-            self.macros.leaving = Leaving::Everything;
-            return Err("macros are nested too deeply, or make too much text".into());
+        if self.macros.is_leaving() {
+            return Ok(());
+        } else if self.macros.depth >= DEEPEST_EXPANSION {
+            return Err(self.give_up(&format!("macros and '.include' are nested more than {DEEPEST_EXPANSION} deep")));
         }
+        self.macros.expanded_bytes += text.len() + 16;
+        self.check_expansion()?;
         let span = self.scope.span;
         self.macros.depth += 1;
         self.run(text, Origin::Within(span));
@@ -180,7 +207,7 @@ impl<T: Isa> Assembler<'_, T> {
         if directive.starts_with(b".rep") {
             let count = parser.constant()?;
             if count.saturating_mul(body.len() as i64 + 16) > MOST_EXPANDED_BYTES as i64 {
-                return Err("this repetition makes too much text".into());
+                return Err(TOO_MUCH.into());
             }
             return (0..count).try_for_each(|_| self.expand(body));
         }
@@ -192,7 +219,12 @@ impl<T: Isa> Assembler<'_, T> {
         if directive == b".irpc" {
             values = values.iter().flat_map(|value| value.chunks(1)).collect();
         }
-        values.iter().try_for_each(|value| self.expand(&substitute(body, &[(&name, value)], self.macros.call_count)))
+        values.iter().try_for_each(|value| {
+            if self.macros.is_leaving() {
+                return Ok(());
+            }
+            self.expand(&substitute(body, &[(&name, value)], self.macros.call_count))
+        })
     }
 }
 
@@ -271,7 +303,7 @@ fn take_argument<'t>(text: &mut &'t [u8]) -> &'t [u8] {
             b'(' | b'[' => depth += 1,
             b')' | b']' => depth -= 1,
             b',' if depth <= 0 => break,
-            b' ' | b'\t'
+            b' ' | b'\t' | b'\x0c'
                 if depth <= 0
                     && !is_operator(before.trim_ascii().last())
                     && !is_operator(after.trim_ascii().first()) =>
@@ -290,7 +322,8 @@ fn take_argument<'t>(text: &mut &'t [u8]) -> &'t [u8] {
 /// Replaces `\name` by its value, `\@` by `call_count`, and `\()` by nothing.
 fn substitute(mut body: &[u8], bindings: &[(&[u8], &[u8])], call_count: u32) -> Vec<u8> {
     let (mut text, count) = (Vec::with_capacity(body.len()), call_count.to_string());
-    while let Some(backslash) = memchr::memchr(b'\\', body) {
+    // Text past the limit is never assembled.
+    while let Some(backslash) = memchr::memchr(b'\\', body).filter(|_| text.len() <= MOST_EXPANDED_BYTES) {
         text.extend_from_slice(&body[..backslash]);
         let rest = &body[backslash + 1..];
         let name = &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()];
@@ -303,5 +336,6 @@ fn substitute(mut body: &[u8], bindings: &[(&[u8], &[u8])], call_count: u32) -> 
         text.extend_from_slice(value);
         body = &rest[length..];
     }
-    [&text, body].concat()
+    text.extend_from_slice(body);
+    text
 }

@@ -32,8 +32,9 @@ use crate::builder::Builder;
 use crate::code::Position;
 use crate::{Code, Debugging, Isa};
 
-/// The most bytes in one stream, apart from long runs of one value.
-const LARGEST_STREAM: u32 = 1 << 30;
+/// The most bytes that one file may make, apart from long runs of zeros.
+const MOST_BYTES: u32 = 1 << 30;
+const TOO_MANY_BYTES: &str = "the sections hold more than 1 GiB, apart from runs of zeros";
 const MOST_ERRORS: u32 = 100;
 
 /// The assembler's link to the world.
@@ -49,7 +50,8 @@ pub trait Host {
     }
 }
 
-/// Assembles a file whose first byte has the span `start`. Returns `None` after reporting an error to `host`.
+/// Assembles [plain](base::text::plain) text whose first byte has the span `start`.
+/// Returns `None` after reporting an error to `host`.
 pub fn assemble<T: Isa>(isa: T, text: &[u8], start: Span, host: &mut dyn Host) -> Option<Object<'static>> {
     let mut builder = Builder::new(isa.facts(), Object::new(isa.facts().machine));
     let mut assembler = Assembler::new(isa, &mut builder, host);
@@ -91,6 +93,8 @@ struct Output {
     streams: Vec<Stream>,
     sections: sections::Sections,
     spaces: Vec<data::Space>,
+    /// The sum of their sizes, where those are known before the layout.
+    known_space: u64,
     frames: frames::Frames,
     lines: lines::Lines,
 }
@@ -111,7 +115,7 @@ pub(crate) struct Assembler<'a, T> {
 impl<'a, T: Isa> Assembler<'a, T> {
     pub fn new(isa: T, builder: &'a mut Builder, host: &'a mut dyn Host) -> Self {
         let (streams, sections, spaces, frames, lines) = Default::default();
-        let output = Output { streams, sections, spaces, frames, lines };
+        let output = Output { streams, sections, spaces, known_space: 0, frames, lines };
         let (scope, macros) = (Scope::new(builder), macros::Macros::default());
         let mut assembler =
             Assembler { isa, host, scope, output, macros, inline_count: 0, error_count: 0, marks_source: false };
@@ -126,6 +130,13 @@ impl<'a, T: Isa> Assembler<'a, T> {
         }
     }
 
+    /// Makes `message` the last error.
+    fn give_up(&mut self, message: &str) -> String {
+        self.error_count = self.error_count.max(MOST_ERRORS - 1);
+        self.macros.leave_everything();
+        message.into()
+    }
+
     fn run(&mut self, text: &[u8], origin: Origin) {
         let mut statements = Statements::new(text, self.isa.facts().comment);
         while let Some((offset, statement)) = statements.next() {
@@ -137,6 +148,7 @@ impl<'a, T: Isa> Assembler<'a, T> {
                 Origin::Within(span) => span,
             };
             self.scope.span = span;
+            self.macros.count_statement();
             let outcome = match (self.isa.facts().dialect, origin) {
                 (Some(dialect), Origin::File(_))
                     if dialect.has_margin_labels && dialect::is_in_margin(text, offset) =>
@@ -147,7 +159,7 @@ impl<'a, T: Isa> Assembler<'a, T> {
             };
             let explain = |message: String| match origin {
                 Origin::File(_) => message,
-                Origin::Within(_) => format!("{message}, in '{}'", show(statement.trim_ascii())),
+                Origin::Within(_) => format!("{message}, in '{:.200}'", show(statement.trim_ascii())),
             };
             while let Some(warning) = self.scope.warnings.pop() {
                 self.host.report(Diagnostic::warning(Warning::Other, span, explain(warning)));
@@ -191,17 +203,19 @@ impl<'a, T: Isa> Assembler<'a, T> {
             self.align_item(dialect, lower)?;
         }
         let (stream, references) = (self.output.sections.current, self.output.code().reference_count());
-        let gaps = self.output.code().position().gaps;
+        let start = self.output.code().position();
         let outcome = self.operation(lower, operands);
         let Stream { code, spans, .. } = &mut self.output.streams[stream];
-        if code.reference_count() != references || code.position().gaps != gaps {
-            spans.push((code.position(), self.scope.span));
+        let end = code.position();
+        let open_count = code.reference_count() - references + (end.gaps - start.gaps) as usize;
+        if open_count > 0 {
+            spans.push((end, self.scope.span));
         }
-        if code.position().offset > LARGEST_STREAM {
-            self.error_count = self.error_count.max(MOST_ERRORS - 1);
-            return Err("the section is larger than 1 GiB".into());
+        if end.offset > MOST_BYTES {
+            return Err(self.give_up(TOO_MANY_BYTES));
         }
-        outcome
+        self.macros.count_output((end.offset - start.offset) as usize, open_count);
+        outcome.and_then(|()| self.check_expansion())
     }
 
     /// A directive or an instruction.

@@ -73,7 +73,7 @@ pub(super) struct Statements<'t> {
 
 impl<'t> Statements<'t> {
     pub fn new(text: &'t [u8], comment: u8) -> Self {
-        Statements { text, position: if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, comment }
+        Statements { text, position: 0, comment }
     }
 
     /// The next statement, with its offset.

@@ -24,6 +24,7 @@ use crate::{Anchor, AnchorKind, Reg};
 
 /// How many operations and definitions one value may rest on. Definitions in a circle also end here.
 const LONGEST_EVALUATION: u32 = 2000;
+const ENDLESS: &str = "this value is defined in terms of itself, or through more than 2000 steps";
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Definition {
@@ -142,6 +143,11 @@ impl<'a> Scope<'a> {
             operations,
             numbered,
         }
+    }
+
+    /// How many symbols and pending operations there are.
+    pub fn size(&self) -> usize {
+        self.builder.object.symbols.len() + self.operations.len()
     }
 
     pub fn symbol(&mut self, symbol: u32) -> &mut Symbol {
@@ -291,7 +297,10 @@ impl<'a> Scope<'a> {
             (Operator::Add, Some(_), _) => Value { offset: operator.apply(left.offset, right.offset)?, ..right },
             _ => {
                 let pending = self.pending(operator, left, right);
-                let known = self.evaluate(pending, &before_layout).ok().and_then(|resolved| resolved.as_number());
+                let known = match self.evaluate(pending, &before_layout) {
+                    Err(fault) if fault == ENDLESS => return Err(fault),
+                    outcome => outcome.ok().and_then(|resolved| resolved.as_number()),
+                };
                 known.filter(|_| pending.modifier.is_none()).map_or(pending, Value::number)
             }
         })
@@ -311,7 +320,7 @@ struct Evaluation<'e> {
 impl Evaluation<'_> {
     fn value(&self, value: Value) -> Outcome<Resolved> {
         if self.steps.replace(self.steps.get() + 1) > LONGEST_EVALUATION {
-            return Err("this value is defined in terms of itself, or through too many steps".into());
+            return Err(ENDLESS.into());
         }
         let anchor = match value.anchor.kind() {
             AnchorKind::Symbol(symbol) => self.symbol(symbol.as_u32())?,

@@ -100,6 +100,9 @@ impl Checker<'_, '_> {
         }
         let function = self.unit.types.function(result.without(!Qualifiers::ATOMIC), signature);
         self.check_derivation_depth(function, span)?;
+        if self.types().is_vast(function) {
+            return Err(self.error(span, "a type may be made of at most 65534 function types"));
+        }
         Ok(function)
     }
 

@@ -132,6 +132,7 @@ impl Checker<'_, '_> {
         let info = &mut self.unit.entities[entity];
         info.traits |= Traits::DEFINED;
         let info = *info;
+        self.source.context.announce("compiling", info.name);
         let state = &mut self.function;
         state.first_entity = self.unit.entities.len();
         (state.entity, state.result, state.guard, state.loops) =

@@ -18,7 +18,9 @@ use crate::unit::{Entity, Traits};
 /// How many constants an automatic object stores one by one.
 const MAX_CONSTANT_STORES: usize = 32;
 
+/// How many elements a range may set to a number, and to anything else, which costs a relocation or code for each.
 const MAX_REPETITIONS: u64 = 1 << 26;
+const MAX_COSTLY_REPETITIONS: u64 = 1 << 20;
 
 /// A frame's index once it can take no more.
 const FULL: u64 = 1 << 63;
@@ -50,6 +52,8 @@ pub struct Initialization {
     frames: Vec<Frame>,
     /// The count and stride of each `[low ... high]` in force. The current subobject is the last of each range.
     ranges: Vec<(u64, u64)>,
+    /// Where the last range was written.
+    range_span: Span,
     /// Nothing has been written at or after this offset.
     high_water: u64,
     /// The length found so far for an array of unknown length.
@@ -95,11 +99,15 @@ impl Initialization {
         self.frames.truncate(braces.frames);
     }
 
+    fn repetition_count(&self) -> u64 {
+        self.ranges.iter().fold(1, |count, range| count.saturating_mul(range.0))
+    }
+
     /// The offsets of every copy of the subobject at `last`, in ascending order.
     fn repetitions(&self, last: u64) -> impl Iterator<Item = u64> + use<> {
         let ranges = self.ranges.clone();
         let first = last - ranges.iter().map(|(count, stride)| (count - 1) * stride).sum::<u64>();
-        (0..ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.0))).map(move |number: u64| {
+        (0..self.repetition_count()).map(move |number: u64| {
             let digits = ranges
                 .iter()
                 .rev()
@@ -119,11 +127,24 @@ impl Checker<'_, '_> {
         Braces { frames: state.frames.len() - 1, ranges: state.ranges.len() }
     }
 
+    fn check_repetitions(&mut self, state: &Initialization, most: u64) -> Result<()> {
+        if state.repetition_count() > most {
+            return Err(
+                self.error(state.range_span, ("this range in an initializer may set at most {} elements", most))
+            );
+        }
+        Ok(())
+    }
+
     fn erase(&mut self, state: &mut Initialization, object: Subobject) {
         if state.high_water == 0 || object.offset >= state.high_water && state.ranges.is_empty() {
             return;
         }
         let high_water = state.high_water;
+        let is_over_earlier = state.repetitions(object.offset).next() < Some(high_water);
+        if is_over_earlier && self.check_repetitions(state, MAX_REPETITIONS).is_err() {
+            return;
+        }
         for offset in state.repetitions(object.offset).take_while(|&offset| offset < high_water) {
             let erased = offset..offset + self.types().size(object.ty);
             state.image.clear(erased.clone());
@@ -246,7 +267,9 @@ impl Checker<'_, '_> {
         } else if high < low {
             return Err(self.error(span, "empty index range in initializer"));
         } else if high > low {
-            state.ranges.push(((high - low) as u64 + 1, stride));
+            // The elements are all one if they have no size.
+            state.ranges.push((if stride == 0 { 1 } else { (high - low) as u64 + 1 }, stride));
+            state.range_span = span;
         }
         frame.index = high as u64;
         Ok(())
@@ -332,10 +355,9 @@ impl Checker<'_, '_> {
             && state.repetitions(object.offset).next() >= Some(state.high_water)
         {
             return Ok(());
-        } else if state.ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.0)) > MAX_REPETITIONS {
-            return Err(self
-                .error(self[value].span, ("a range in an initializer may set at most {} elements", MAX_REPETITIONS)));
         }
+        let is_cheap = self.is_scalar_constant(value) && (state.is_static || object.bits.is_none());
+        self.check_repetitions(state, if is_cheap { MAX_REPETITIONS } else { MAX_COSTLY_REPETITIONS })?;
         // The value of a range is evaluated once.
         let mut setup = None;
         let is_repeatable = state.is_static || self[value].is(Class::ARRAY);

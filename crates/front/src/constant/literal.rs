@@ -134,7 +134,14 @@ impl Checker<'_, '_> {
     }
 
     /// Joins adjacent string literals.
-    pub fn string_literal(&mut self, pieces: &[Token]) -> Expr {
+    pub fn string_literal(&mut self, mut pieces: &[Token]) -> Expr {
+        /// In bytes of source. Only macros make more.
+        const LONGEST_JOINED: usize = 1 << 28;
+        let names = &self.source.context.names;
+        if pieces[1..].iter().map(|piece| names.bytes(piece.name()).len()).sum::<usize>() > LONGEST_JOINED {
+            self.error(pieces[0].span, ("joined string literals may have at most {} MiB", LONGEST_JOINED >> 20));
+            pieces = &pieces[..1];
+        }
         let mut encoding = Encoding::Plain;
         for piece in pieces {
             match Encoding::of(self.source.context.names.bytes(piece.name())) {

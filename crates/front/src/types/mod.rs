@@ -171,6 +171,8 @@ struct Entry {
     width: u8,
     /// How many types are nested in it.
     depth: u16,
+    /// How many function types it mentions when it is spelled out in full.
+    functions: u16,
 }
 
 pub struct Types {
@@ -235,7 +237,8 @@ impl Types {
     fn add(&mut self, kind: Kind, inner: Type, class: Class, size: u64, align: u32) -> Type {
         let main = Type::at(self.entries.len());
         let (align_log2, width) = (align.trailing_zeros() as u8, (size as u8).wrapping_mul(8));
-        let depth = self.entries.get(inner.index()).map_or(0, |inner| inner.depth.saturating_add(1));
+        let (depth, functions) =
+            self.entries.get(inner.index()).map_or((0, 0), |inner| (inner.depth.saturating_add(1), inner.functions));
         self.entries.push(Entry {
             kind,
             size,
@@ -246,6 +249,7 @@ impl Types {
             align_log2,
             width,
             depth,
+            functions,
         });
         main
     }
@@ -317,6 +321,12 @@ impl Types {
     #[inline]
     pub(crate) fn depth(&self, ty: Type) -> u32 {
         self.entry(ty).depth.into()
+    }
+
+    /// Whether comparing the type with another might never end, as each `typedef` can double it.
+    #[inline]
+    pub(crate) fn is_vast(&self, ty: Type) -> bool {
+        self.entry(ty).functions == u16::MAX
     }
 
     fn deepen(&mut self, ty: Type, deepest_part: Option<u32>) {
@@ -456,6 +466,9 @@ impl Types {
         let class = Class::FUNCTION | (self.class(result) & Class::VARIABLY_MODIFIED);
         let function = self.add(Kind::Function(signature), result, class, 1, 1);
         self.deepen(function, self.parameters(signature).iter().map(|&parameter| self.depth(parameter)).max());
+        let parts = self.parameters(signature).iter().chain([&result]);
+        self.entries[function.index()].functions =
+            parts.map(|&ty| self.entry(ty).functions).fold(1, u16::saturating_add);
         function
     }
 

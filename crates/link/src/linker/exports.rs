@@ -6,7 +6,7 @@ use super::globals::{Definition, GlobalId, Reach, SymbolId, split_version};
 use super::load::unreadable;
 use super::{Host, Linker, show};
 use crate::Symbolic;
-use crate::script::{Scope, VersionScript};
+use crate::script::{Scope, VersionScript, text_of};
 
 impl Linker<'_> {
     /// Returns the version script.
@@ -41,8 +41,9 @@ impl Linker<'_> {
     fn read_scripts(&mut self, paths: &[String], host: &dyn Host) -> VersionScript {
         let mut script = VersionScript::default();
         for path in paths {
-            let text = host.read(path).map_err(|error| unreadable(path, &error));
-            if let Err(message) = text.and_then(|text| script.read(&show(text)).map_err(|it| format!("{path}: {it}"))) {
+            let file = host.read(path).map_err(|error| unreadable(path, &error));
+            let read = |file| text_of(file).and_then(|text| script.read(&text)).map_err(|it| format!("{path}: {it}"));
+            if let Err(message) = file.and_then(read) {
                 self.error(message);
             }
         }

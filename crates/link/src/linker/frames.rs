@@ -19,7 +19,7 @@ pub(super) const FRAME_SECTION: &[u8] = b".eh_frame";
 const INDEX_HEADER: [u8; 4] = [1, 0x1b, 0x03, 0x3b];
 
 pub(super) fn is_frame_section(section: &Section) -> bool {
-    *section.name == *FRAME_SECTION
+    *section.name == *FRAME_SECTION && section.holds(0, 0)
 }
 
 pub(super) struct Record {

@@ -15,7 +15,7 @@ const LEAST_SHARE: usize = 1 << 20;
 const RELOCATION_WEIGHT: usize = 32;
 
 impl Linker<'_> {
-    pub(super) fn write_image(&mut self, dynamic: Option<&Dynamic>) -> Vec<u8> {
+    pub(super) fn write_image(&mut self, dynamic: Option<&Dynamic>) -> Option<Vec<u8>> {
         let (encoder, e_entry) = (self.machine.encoder(), self.entry());
         let (mut headers, mut section_names) = self.section_headers(dynamic);
         let symbols = (self.options.strip != Strip::Everything).then(|| self.symbol_table());
@@ -39,8 +39,9 @@ impl Linker<'_> {
             section_num: 1 + headers.len() as u32,
             shstrtab_index: headers.len() as u32,
         };
-        let mut image =
-            vec![0; (layout.e_shoff + u64::from(layout.section_num) * encoder.section_header_size()) as usize];
+        let size = layout.e_shoff + u64::from(layout.section_num) * encoder.section_header_size();
+        self.machine.check_file_size(size).map_err(|message| self.error(message)).ok()?;
+        let mut image = vec![0; size as usize];
         for (header, (_, _, bytes)) in headers[first_table..].iter().zip(tables) {
             image[header.sh_offset as usize..][..bytes.len()].copy_from_slice(bytes);
         }
@@ -62,7 +63,7 @@ impl Linker<'_> {
             let hash = xxhash_rust::xxh3::xxh3_128(&image).to_le_bytes();
             self.bytes_of(Own::BuildId, &mut image)[NOTE_HEADER_SIZE..].copy_from_slice(&hash);
         }
-        image
+        Some(image)
     }
 
     fn entry(&mut self) -> u64 {

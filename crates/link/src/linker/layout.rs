@@ -9,10 +9,9 @@ use super::globals::{Definition, Reach, Referent};
 use super::own::{Boundary, Own, bounded_section};
 use super::{Linker, SectionId};
 use crate::machine::ThreadLayout;
-use crate::model::{FAMILIES, Section, is_in_family};
+use crate::model::{FAMILIES, LARGEST_SIZE, Section, is_in_family};
 
-pub(super) const LARGEST_ADDRESS: u64 = 1 << 47;
-const LARGEST_FILE: u64 = 1 << 35;
+const TOO_LARGE: &str = "the program does not fit in the address space";
 pub(super) const STACK_NOTE: &[u8] = b".note.GNU-stack";
 /// The priority of a constructor that has none.
 const LAST_PRIORITY: u32 = 1 << 16;
@@ -142,8 +141,8 @@ impl Linker<'_> {
     pub(super) fn lay_out(&mut self) {
         self.gather();
         let total = self.layout.sections.iter().fold(0_u64, |total, it| total.saturating_add(it.header.sh_size));
-        if total >= LARGEST_ADDRESS.min(u64::MAX >> (64 - 8 * self.machine.word_size)) {
-            return self.error("the program does not fit in the address space".into());
+        if total >= self.machine.address_limit() {
+            return self.error(TOO_LARGE.into());
         }
         // The number of segments does not depend on where things are, so a first try gives the headers' size.
         let encoder = self.machine.encoder();
@@ -155,8 +154,8 @@ impl Linker<'_> {
                 self.segments(headers(count))
             }
         };
-        if self.layout.file_size > LARGEST_FILE {
-            return self.error(format!("the output would be larger than {} GiB", LARGEST_FILE >> 30));
+        if self.layout.sections.iter().any(|section| section.end() >= self.machine.address_limit()) {
+            return self.error(TOO_LARGE.into());
         }
         for (index, output) in (0..).zip(&self.layout.sections) {
             for id in &output.members {
@@ -205,7 +204,7 @@ impl Linker<'_> {
                 // The course's linker pads to the largest alignment so far.
                 align = self.section(id).align.max(if is_flat { align } else { 1 });
                 let offset = size.next_multiple_of(align);
-                size = offset.saturating_add(self.section(id).size()).min(LARGEST_ADDRESS);
+                size = offset.saturating_add(self.section(id).size()).min(LARGEST_SIZE);
                 self.fate_mut(id).address = offset;
             }
             // An empty record ends the unwind table.

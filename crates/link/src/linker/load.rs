@@ -18,7 +18,7 @@ use super::resolve::without_default_version;
 use super::{Host, Linker, show};
 use crate::bare::{INDEX_MEMBER, lines};
 use crate::relocatable::check_machine;
-use crate::script::read_inputs;
+use crate::script::{read_inputs, text_of};
 use crate::{Input, InputKind, InputMode, Malformed, Object, Options, Output};
 
 const DEEPEST_SCRIPT: u32 = 8;
@@ -214,7 +214,7 @@ impl<'a> Loader<'_, 'a> {
             self.linker.has_failed = true;
             return Err("linker scripts name each other in a circle".into());
         }
-        let (first, text) = (self.archives.len(), String::from_utf8_lossy(bytes));
+        let (first, text) = (self.archives.len(), text_of(bytes)?);
         self.script_depth += 1;
         let outcome = read_inputs(&text).and_then(|inputs| {
             inputs.iter().try_for_each(|input| {

@@ -159,7 +159,7 @@ impl<'a> Linker<'a> {
         let dynamic = self.build_dynamic_tables(&script);
         self.lay_out();
         self.check()?;
-        let image = self.write_image(dynamic.as_ref());
+        let image = self.write_image(dynamic.as_ref())?;
         self.check()?;
         if self.options.as_text { self.as_text(&image) } else { Some(image) }
     }

@@ -156,7 +156,7 @@ impl<'a> Linker<'a> {
     pub(super) fn allocate(&mut self, global: GlobalId, size: u64, align: u64) -> SymbolId {
         let (machine, zeros) = (self.machine, self.own(Own::Zeros));
         let value = zeros.pad(align.max(1).next_power_of_two(), machine);
-        zeros.contents.grow_to(value.saturating_add(size.max(1)).min(super::layout::LARGEST_ADDRESS));
+        zeros.contents.grow_to(value.saturating_add(size.max(1)).min(crate::model::LARGEST_SIZE));
         let place = Place::Section(Own::Zeros as u32);
         self.add_own_symbol(global, Symbol { kind: elf::STT_OBJECT, place, value, size, ..Symbol::default() })
     }

@@ -22,9 +22,14 @@ impl<'a> Linker<'a> {
             let joined = object.sections[fate.output as usize].relocations.to_mut();
             self.section(id).relocations.iter().all(|it| {
                 let offset = it.offset.wrapping_add(fate.address);
-                number(id.file, it.symbol).map(|symbol| joined.push(Relocation { offset, symbol, ..it })).is_some()
+                let symbol = number(id.file, it.symbol).filter(|_| self.can_pass_on(id, &it));
+                symbol.map(|symbol| joined.push(Relocation { offset, symbol, ..it })).is_some()
             })
         });
+        if !is_sound {
+            self.error("a relocation in one of the inputs is damaged".into());
+            return None;
+        }
         for (file, input) in (0..).zip(&self.files) {
             for group in &input.object.groups {
                 let fates =
@@ -35,12 +40,14 @@ impl<'a> Linker<'a> {
             }
         }
         let mut image = Vec::new();
-        match object.write(&mut image) {
-            Ok(()) if is_sound => return Some(image),
-            Ok(()) => self.error("a relocation in one of the inputs is damaged".into()),
-            Err(error) => self.error(error.to_string()),
-        }
-        None
+        object.write(&mut image).map(|()| image).map_err(|error| self.error(error.to_string())).ok()
+    }
+
+    /// A kind that we do not know is left to the next linker, if it can be written without being understood.
+    fn can_pass_on(&self, id: SectionId, relocation: &Relocation) -> bool {
+        let is_opaque = self.machine.explicit_addends && self.machine.text_objects().is_none();
+        let size = self.machine.fixup(relocation.kind).map(|fixup| fixup.field.size).or(is_opaque.then_some(0));
+        size.is_some_and(|size| self.section(id).holds(relocation.offset, size))
     }
 
     /// Sections with the same name and properties become one, unless they are in a group.
@@ -77,9 +84,11 @@ impl<'a> Linker<'a> {
             symbol.name =
                 if symbol.name == 0 { 0 } else { object.add_name(self.files[id.file as usize].object.name(&symbol)) };
             match self.home(id).map(|section| self.fate(section)) {
-                Some(fate) if fate.is_live => {
-                    Symbol { place: Place::Section(fate.output), value: symbol.value + fate.address, ..symbol }
-                }
+                Some(fate) if fate.is_live => Symbol {
+                    place: Place::Section(fate.output),
+                    value: symbol.value.wrapping_add(fate.address),
+                    ..symbol
+                },
                 Some(_) => Symbol::default(),
                 None => symbol,
             }

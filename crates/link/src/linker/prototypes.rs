@@ -46,7 +46,11 @@ fn have_one_shape(first: &Entry, second: &Entry) -> bool {
 impl Linker<'_> {
     pub(super) fn check_prototypes(&mut self, host: &dyn Host) {
         let sections = self.files.iter().enumerate().flat_map(|(file, input)| {
-            let records = input.object.sections.iter().filter(|section| *section.name == *SECTION.as_bytes());
+            let records = input
+                .object
+                .sections
+                .iter()
+                .filter(|section| *section.name == *SECTION.as_bytes() && section.holds(0, 0));
             records.map(move |section| (file, section.contents.flatten()))
         });
         let records: Vec<_> = sections.collect();

@@ -36,8 +36,7 @@ impl Linker<'_> {
         let Some(fixup) = self.machine.fixup(relocation.kind) else {
             return Err(format!("relocations of type {} are not supported", relocation.kind.0));
         };
-        let is_inside = relocation.offset.saturating_add(fixup.field.size.into()) <= section.size()
-            && section.kind != elf::SHT_NOBITS;
+        let is_inside = section.holds(relocation.offset, fixup.field.size);
         let Some(referent) = self.referent(id.file, relocation.symbol).filter(|_| is_inside) else {
             return Err("a relocation is damaged".into());
         };
@@ -72,7 +71,7 @@ impl Linker<'_> {
         Site {
             fixup,
             offset: site.offset.wrapping_add_signed(new.field.into()),
-            addend: site.addend + i64::from(new.extra_addend),
+            addend: site.addend.wrapping_add(new.extra_addend.into()),
             ..site
         }
     }
@@ -136,7 +135,7 @@ impl Linker<'_> {
         let Site { fixup, referent, addend, .. } = *site;
         let target = match fixup.target {
             Target::Callee if let Some(offset) = self.detour(site) => {
-                self.stub_address(referent).unwrap_or(0).wrapping_add_signed(addend + offset)
+                self.stub_address(referent).unwrap_or(0).wrapping_add_signed(addend.wrapping_add(offset))
             }
             Target::Callee if site.reach == Reach::Loaded => {
                 self.stub_address(referent).unwrap_or(0).wrapping_add_signed(addend)

@@ -7,11 +7,10 @@ use std::borrow::Cow;
 use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{Endian, Endianness, SectionIndex, elf};
 
-use crate::model::{Binding, Group, Place, Relocation, Relocations, Section, Symbol};
+use crate::model::{Binding, Group, LARGEST_SIZE, Place, Relocation, Relocations, Section, Symbol};
 use crate::{Contents, Machine, Object};
 
-/// Larger sizes and alignments are corrupt; refusing them keeps the layout's sums from overflowing.
-const LARGEST_SIZE: u64 = 1 << 47;
+/// A larger one is corrupt.
 const LARGEST_ALIGNMENT: u64 = 1 << 30;
 
 /// Why a file cannot be used.
@@ -47,7 +46,7 @@ impl<'a> Object<'a> {
     pub fn read(bytes: &'a [u8], machine: &'static Machine) -> Result<Object<'a>, Malformed> {
         if !bytes.starts_with(&elf::ELFMAG) || check_machine(bytes, machine)? != elf::ET_REL {
             let format = machine.text_objects().ok_or_else(|| Malformed("this is not an object file".into()))?;
-            return (format.read)(bytes);
+            return format.read_file(bytes);
         }
         match machine.word_size {
             8 => Reader::<elf::FileHeader64<Endianness>>::read(bytes, machine),
@@ -158,6 +157,9 @@ impl<'a, Elf: FileHeader<Endian = Endianness>> Reader<'a, Elf> {
         let (endian, machine) = (self.endian, self.object.machine);
         let number = self.number(header.info_link(endian)).ok_or_else(|| damaged("relocations have no section"))?;
         let section = &mut self.object.sections[number as usize];
+        if !section.holds(0, 0) {
+            return Err(damaged("a section without contents has relocations"));
+        }
         if let Some((entries, _)) = header.rela(endian, self.bytes)? {
             section.relocations = if Elf::is_type_64_sized() && endian.is_little_endian() {
                 Relocations::Encoded(header.data_as_array(endian, self.bytes)?)

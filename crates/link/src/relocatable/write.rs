@@ -44,6 +44,7 @@ struct Writer<'o> {
 impl Object<'_> {
     /// Writes the object as an ELF relocatable file. `out` needs no buffer.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        self.check_size().map_err(io::Error::other)?;
         match self.machine.text_objects() {
             Some(format) => out.write_all((format.write)(self).map_err(|fault| io::Error::other(fault.0))?.as_bytes()),
             None => self.write_elf(out),

@@ -29,6 +29,13 @@ pub fn execute(_image: &[u8], _name: &str, _arguments: &[OsString]) -> io::Error
 
 pub fn prepare_heap() {}
 
+/// The system reports it in its own way.
+pub fn catch_overflow(_handler: extern "C" fn(std::ffi::c_int) -> !) {}
+
+pub fn with_signal_stack<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// Ctrl-C keeps its usual effect.
 pub fn take_interrupt() -> bool {
     false

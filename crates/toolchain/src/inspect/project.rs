@@ -12,7 +12,7 @@ use crate::{Cores, Kind, Options, Output, Product, Report, Source, Translation, 
 #[derive(Default)]
 pub struct Project {
     /// Each file's path and text.
-    files: Vec<(String, String)>,
+    files: Vec<(String, Vec<u8>)>,
     kept: Arena<u8>,
 }
 
@@ -36,7 +36,7 @@ impl Files for Project {
         }
         let wanted = normalised(path);
         let found = (0..).zip(&self.files).find(|(_, (path, _))| Some(path) == wanted.as_ref());
-        Ok(found.map(|(index, (path, text))| File { path, text: text.as_bytes(), identity: (1, index), modified: 0 }))
+        Ok(found.map(|(index, (path, text))| File { path, text, identity: (1, index), modified: 0 }))
     }
 
     fn keep(&self, text: &[u8]) -> &[u8] {
@@ -49,8 +49,8 @@ impl Files for Project {
 }
 
 impl Project {
-    pub fn new(files: Vec<(String, String)>) -> Project {
-        Project { files, kept: Arena::new() }
+    pub fn new(files: impl IntoIterator<Item = (String, impl Into<Vec<u8>>)>) -> Project {
+        Project { files: files.into_iter().map(|(path, text)| (path, text.into())).collect(), kept: Arena::new() }
     }
 
     /// As [`crate::translate`], for a file of the project.
@@ -96,7 +96,12 @@ impl Project {
     }
 
     fn as_written(&self, path: &str, options: &Options) -> Inspection {
-        let text = self.files.iter().find(|file| file.0 == path).map_or("", |file| &file.1);
+        let text = self
+            .files
+            .iter()
+            .find(|file| file.0 == path)
+            .map(|file| String::from_utf8_lossy(&file.1))
+            .unwrap_or_default();
         let lines = text.lines().zip(1..).map(|(text, line)| (text, Some(Origin { file: path.into(), line })));
         Inspection::Assembly(assembly_lines(lines, comment_mark(options)))
     }

@@ -1,4 +1,4 @@
-//! What the files in `tests/` cannot show of the front end: the tree, the limits, and what is not emitted.
+//! What the files in `tests/` cannot show of the front end: the tree, long chains, and what is not emitted.
 
 use crate::Project;
 
@@ -22,27 +22,20 @@ fn long_chains_are_not_nesting() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused() {
-    let many = |part: &str| part.repeat(100_000);
-    let cases = [
-        (format!("int a = {}", many("(")), "nested more than 2048 levels"),
-        (format!("void f(void) {}", many("{")), "nested more than 2048 levels"),
-        (many("struct {"), "nested more than 2048 levels"),
-        (format!("int {}p;", many("*")), "nested more than 2048 levels"),
-        (format!("void f(_Complex double z) {{ z = z{}; }}", many("+z")), "more than 8192 levels"),
-        ("char a[1L << 40] = {[0 ... 1L << 39] = 1};".into(), "at most 67108864 elements"),
-    ];
-    for (source, limit) in &cases {
-        let refusal = Project::new(&[("a.c", source)]).try_run("vitric -c a.c");
-        assert!(refusal.status == Some(1) && refusal.stderr.contains(limit), "{limit}: {}", refusal.stderr);
-    }
-}
-
-#[test]
 fn an_unused_inline_function_emits_nothing() {
     let header = "static inline const char *unused(void) { static int calls; calls++; return \"unused text\"; }\n\
         static inline int used(void) { return 1; }\nstatic const int unused_table[] = {1, 2};\n";
     let project = Project::new(&[("a.h", header), ("a.c", "#include \"a.h\"\nint f(void) { return used(); }\n")]);
     let assembly = project.run("vitric -S -o - a.c");
     assert!(assembly.contains("\nused:") && !assembly.contains("unused") && !assembly.contains("calls"), "{assembly}");
+}
+
+#[test]
+fn forwarded_arguments_need_the_optimiser() {
+    let source = "int printf(const char *, ...);\n\
+        extern inline __attribute__((gnu_inline, always_inline)) int say(const char *format, ...) {\n\
+        return printf(format, __builtin_va_arg_pack()); }\nint main(void) { say(\"%d\", 42); }\n";
+    let project = Project::new(&[("a.c", source)]);
+    assert_eq!(project.run("vitric run -O1 a.c"), "42");
+    project.refuses("vitric a.c", "a.c:4:18: error: 'say' uses '__builtin_va_arg_pack'");
 }

@@ -1,4 +1,4 @@
-//! What the files in `tests/preprocess` cannot show: encodings, limits, `#embed` and the headers.
+//! What the files in `tests/preprocess` cannot show: splices, options, `#embed` and the headers.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ fn preprocess(project: &Project, arguments: &str) -> String {
 }
 
 #[test]
-fn files_as_people_save_them_give_the_same_tokens() {
+fn splices_and_line_numbers_are_the_same_however_a_file_is_saved() {
     let clean =
         "#define SUM(a) a \\\n + 1 // note \\\n continued\n#if 0\nit's\n#else\nSUM(2) \"a\\\nb\" __LINE__\n#endif\n";
     let variants = [
@@ -41,31 +41,20 @@ fn a_splice_may_come_anywhere() {
 }
 
 #[test]
-fn latin_1_passes_through_and_utf_16_is_named() {
-    let project = Project::new(&[]);
-    project.write("latin.c", b"/* \xe9 */ \"\xe9\"\n");
-    assert_eq!(project.run("vitric -E -P latin.c | od -An -tx1").trim(), "22 e9 22 0a");
-    project.write("wide.c", b"\xff\xfei\0n\0t\0");
-    project.refuses("vitric -c wide.c", "UTF-16");
-}
-
-#[test]
-fn runaway_input_is_refused_within_a_memory_cap() {
-    let doubling: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
-    let nested = |open: &str, depth| format!("{}x{}", open.repeat(depth), ")".repeat(depth));
-    let cases = [
-        ("#include \"a.c\"\n".into(), "nested more than 200 deep"),
-        (format!("#define M0\n{doubling}M40"), "expansion of a macro exceeds"),
-        (format!("#define D(x) x x\n{}", nested("D(", 40)), "expansion of a macro exceeds"),
-        (format!("#define J(x) x##x\n#define D(x) J(x)\n{}", nested("D(", 40)), "expansion of a macro exceeds"),
-        (format!("#define F(x) x\n{}", nested("F(", 2000)), "nested more than 1000 deep"),
-        (format!("#if {}\n#endif", nested("(", 1_000_000)), "nested more than 1000 deep"),
-        (format!("#if {}\n#endif", nested("__has_builtin(", 100_000)), "nested more than 1000 deep"),
-        ("#include \"/dev/zero\"\n".into(), "at most 256 MiB"),
-    ];
-    for (source, message) in cases {
-        Project::new(&[("a.c", &source)]).refuses("ulimit -v 1000000; vitric -E a.c", message);
-    }
+fn a_macro_file_gives_its_macros_and_nothing_else() {
+    let project = Project::new(&[
+        ("m.h", "dropped\n#include \"inner.h\"\n#define A B\n"),
+        ("inner.h", "#define B 1\nalso dropped\n"),
+        ("first.h", "first A\n"),
+        ("a.c", "A __STDC_IEC_559__\n"),
+    ]);
+    let arguments = "-include first.h -imacros m.h a.c";
+    assert_eq!(preprocess(&project, arguments), "first 1 1 1");
+    assert_eq!(
+        tokens(&project.run(&format!("vitric -MM {arguments}"))),
+        tokens(&project.run(&format!("gcc -MM {arguments}")))
+    );
+    project.refuses("vitric -E -imacros absent.h a.c", "absent.h: No such file");
 }
 
 #[test]

@@ -267,6 +267,10 @@ impl<'t> Reader<'t> {
         let opcode = self.object.sections[section].contents.around(item).map(|(run, at)| run[at]);
         let (kind, skipped) = relocation(kind, offset, width, opcode)
             .ok_or_else(|| line.fault(field, "no instruction or datum here has a field of this kind"))?;
+        let end = item + skipped + ULM.fixup(kind).map_or(0, |fixup| u64::from(fixup.field.size));
+        if section == ZEROS || end > self.object.sections[section].size().max(self.sizes[section]) {
+            return Err(line.fault(name, "this field lies outside the bytes of its segment"));
+        }
         let (symbol, addend) =
             self.target(target).ok_or_else(|| line.fault(target, "expected a name or a segment, and an offset"))?;
         self.object.sections[section].relocations.to_mut().push(Relocation {

@@ -30,14 +30,6 @@ fn what_gcc_prints() {
     }
 }
 
-#[test]
-fn a_file_as_an_editor_may_save_it() {
-    let project = Project::new(&[("clean.s", "a: nop # b\n.long 1\n"), ("saved.s", "\u{feff}a:\tnop # b\r\n.long 1")]);
-    assert!(project.assemble(JUDGE.isa, "clean.s", "clean.o").is_empty());
-    assert!(project.assemble(JUDGE.isa, "saved.s", "saved.o").is_empty());
-    project.run("cmp clean.o saved.o");
-}
-
 /// Each branch grows only after the next has, which would take a pass for each.
 #[test]
 fn a_long_chain_of_branches_settles() {
@@ -77,7 +69,7 @@ fn mistakes_are_refused_at_their_line() {
         (".cfi_startproc", "no '.cfi_endproc'"),
         (".include \"absent.s\"", "cannot read 'absent.s'"),
         (".unheard_of", "unknown directive"),
-        (".macro m; m; m; .endm; m", "nested too deeply"),
+        (".macro m; m; m; .endm; m", "nested more than 100 deep"),
     ];
     JUDGE.refuses(&cases);
 }
