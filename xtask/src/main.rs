@@ -3,6 +3,7 @@
 mod bench;
 mod csmith;
 mod debian;
+mod fuzz;
 mod judges;
 mod page;
 mod programs;
@@ -31,6 +32,8 @@ enum Task {
     Ulm(ulm::Options),
     /// Compare vitric with gcc on random programs from Csmith
     Csmith(csmith::Options),
+    /// Fuzz the parsers and the linker
+    Fuzz(fuzz::Options),
     /// Time the explorer, and what it adds to the compiler's start
     BenchExplorer(page::Options),
 }
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
         Task::Projects(options) => projects::run(&options),
         Task::Ulm(options) => ulm::run(&options),
         Task::Csmith(options) => csmith::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::BenchExplorer(options) => page::bench(&options),
     }
 }
