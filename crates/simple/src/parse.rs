@@ -72,14 +72,16 @@ struct Line<'t> {
     variable: Option<Token<'t>>,
 }
 
-fn is_in_word(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
+/// The length of the letters, digits and underscores that start `text`.
+fn word_length(text: &[u8]) -> usize {
+    let valid = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    valid.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(valid.len())
 }
 
 impl<'t> Line<'t> {
     fn is_full_c(&self) -> bool {
         let text = self.text.trim_ascii_start();
-        let first = text.split(|byte| !is_in_word(byte)).next().unwrap_or_default();
+        let first = &text[..word_length(text)];
         let is_call = text[first.len()..].trim_ascii_start().starts_with(b"(");
         let starts_like_c = [&b"#"[..], b"//", b"/*", b"{"].iter().any(|start| text.starts_with(start));
         starts_like_c
@@ -90,11 +92,11 @@ impl<'t> Line<'t> {
     /// The next token, which is empty at the end. With `is_signed`, a minus belongs to the digits just after it.
     fn peek(&self, is_signed: bool) -> Token<'t> {
         let rest = self.text[self.position..].trim_ascii_start();
-        let word = |skipped: usize| skipped + rest[skipped..].iter().take_while(|byte| is_in_word(byte)).count();
+        let word = |skipped: usize| skipped + word_length(&rest[skipped..]);
         let length = match rest {
             [] => 0,
             [b'-', b'0'..=b'9', ..] if is_signed => word(1),
-            [first, ..] if is_in_word(first) => word(0),
+            _ if let length @ 1.. = word(0) => length,
             [_, further @ ..] => 1 + further.iter().take_while(|&byte| byte & 0xc0 == 0x80).count(),
         };
         Token { text: &rest[..length], span: Span(self.start.0 + (self.text.len() - rest.len()) as u32) }
@@ -187,7 +189,7 @@ impl<'t> Line<'t> {
 
 impl<'t> Token<'t> {
     fn is_name(&self) -> bool {
-        self.text.first().is_some_and(|first| is_in_word(first) && !first.is_ascii_digit())
+        word_length(self.text) > 0 && !self.text[0].is_ascii_digit()
     }
 
     pub fn spelling(&self) -> std::borrow::Cow<'t, str> {

@@ -76,7 +76,8 @@ impl<'t> Tokens<'t> {
     /// A label, or a number in this range.
     fn value(&mut self, range: RangeInclusive<i64>, label: &mut dyn FnMut(&[u8]) -> Anchor) -> Outcome<Operand> {
         let is_name = |token: &[u8]| {
-            !token[0].is_ascii_digit() && token.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte))
+            let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte) || !byte.is_ascii();
+            !token[0].is_ascii_digit() && token.iter().all(is_in_name)
         };
         match self.take(|token| is_name(token).then(|| label(token))) {
             Some(anchor) => Ok(Operand::Label(anchor)),

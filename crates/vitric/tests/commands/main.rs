@@ -4,6 +4,7 @@ mod aliases;
 mod assembly;
 mod building;
 mod classes;
+mod damaged;
 mod debug_data;
 mod debugger;
 mod failures;

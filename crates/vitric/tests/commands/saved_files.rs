@@ -7,7 +7,7 @@ use crate::Project;
 const KINDS: [(&str, &str, &str); 19] = [
     ("c", "vitric -s \"$f\" -o out", C),
     ("h", "echo \"#include \\\"$f\\\"\" | vitric -s -xc - -o out", C),
-    ("c", "vitric --target=larc \"$f\" -o out", "first = 6 ;\n\nsecond = first * 7 ;\nsecond ;\n"),
+    ("c", "vitric --target=larc \"$f\" -o out", "NAME = 6 ;\n\nsecond = NAME * 7 ;\nsecond ;\n"),
     ("s", "vitric -c \"$f\" -o out", X86),
     ("S", "vitric -c \"$f\" -o out", X86),
     ("s", "echo \".include \\\"$f\\\"\" | vitric as -o out", X86),
