@@ -9,13 +9,13 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::programs::{self, Program};
-use crate::shell::{self, output};
+use crate::shell::{self, Timing, output};
 use crate::{debian, judges};
 
 /// The inputs are this many times smaller than for `bench`.
 pub const SHRINKING: usize = 20;
 /// The best time counts.
-const ROUNDS: usize = 5;
+pub const ROUNDS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -79,11 +79,14 @@ fn measure(program: &Program, compiler: &Command, vitric: &Command, scratch: &Pa
     let mut command = program.run(format!("sh {}", wrapper.display()).as_ref(), &scratch.join("text"));
     command.env("VITRIC", vitric.get_program()).env("PROGRAM", executable).env("COUNTS", &counts);
     command.env("SHRINKING", SHRINKING.to_string()).current_dir(tree);
-    let timings =
-        (0..rounds).map(|_| fs::write(&counts, "").map_err(Into::into).and_then(|()| shell::time(&mut command)));
-    let timings = timings.collect::<Result<Vec<_>>>()?;
-    let timing = timings.into_iter().min_by(|first, second| first.cpu.total_cmp(&second.cpu)).context("no rounds")?;
+    let timing =
+        best_of(rounds, || fs::write(&counts, "").map_err(Into::into).and_then(|()| shell::time(&mut command)))?;
     let counts = fs::read_to_string(counts)?;
     let instructions = counts.lines().filter_map(|line| line.strip_prefix("instructions: ")?.parse::<f64>().ok()).sum();
     Ok(Run { output: timing.output, instructions, seconds: timing.cpu })
+}
+
+pub fn best_of(rounds: usize, time: impl FnMut() -> Result<Timing>) -> Result<Timing> {
+    let timings = std::iter::repeat_with(time).take(rounds).collect::<Result<Vec<_>>>()?;
+    timings.into_iter().min_by(|first, second| first.cpu.total_cmp(&second.cpu)).context("no rounds")
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::programs::{self, workloads};
 use crate::shell::{self, output};
-use crate::simulate::SHRINKING;
+use crate::simulate::{ROUNDS, SHRINKING, best_of};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,10 +37,8 @@ pub fn run(options: &Options) -> Result<()> {
         build.args(["--target=ulm", level, "-w", "-Isrc"]).args(&sources).arg(workloads().join("lua_from_input.c"));
         output(build.arg("-o").arg(&program).current_dir(&tree))?;
         let mut run = Command::new("sh");
-        let timing = shell::time(
-            run.args(["-c", r#"exec "$0" ulm --stats "$1" < "$2" 2> "$3""#])
-                .args([&vitric, &program, &script, &counts]),
-        )?;
+        run.args(["-c", r#"exec "$0" ulm --stats "$1" < "$2" 2> "$3""#]).args([&vitric, &program, &script, &counts]);
+        let timing = best_of(ROUNDS, || shell::time(&mut run))?;
         let count = fs::read_to_string(&counts)?;
         let count: f64 = count.trim().strip_prefix("instructions: ").context("no count of instructions")?.parse()?;
         let (baseline, printed) = unoptimised.get_or_insert((count, timing.output.clone()));

@@ -25,7 +25,7 @@ define_id!(TypeId, "type");
 /// `None` is `void`.
 pub type TypeRef = Option<TypeId>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     Boolean,
     Signed,

@@ -58,6 +58,8 @@ pub struct DataLayout {
     pub unnamed_bit_fields_align: bool,
     /// 16-byte vectors can be worked on whole.
     pub has_vector_registers: bool,
+    /// Arguments travel in memory and no register survives a call, so inlining saves more.
+    pub has_costly_calls: bool,
     /// An integer narrower than `int` is passed and returned as an `int`.
     pub widens_arguments: bool,
     /// Without them, a thread-local variable is an ordinary one.
@@ -86,6 +88,7 @@ impl DataLayout {
         va_list: VaList::RegisterSaveArea,
         unnamed_bit_fields_align: false,
         has_vector_registers: true,
+        has_costly_calls: false,
         widens_arguments: true,
         has_threads: true,
     };

@@ -82,6 +82,10 @@ named_enum! {
         QAdd = "_Q_add", QSub = "_Q_sub", QMul = "_Q_mul", QDiv = "_Q_div", QuadOrder = "_Q_cmp", QSqrt = "_Q_sqrt",
         QFromSingle = "_Q_stoq", QFromDouble = "_Q_dtoq", QToSingle = "_Q_qtos", QToDouble = "_Q_qtod",
         QFromSigned64 = "_Q_lltoq", QFromUnsigned64 = "_Q_ulltoq", QToSigned64 = "_Q_qtoll", QToUnsigned64 = "_Q_qtoull",
+        /// These have a convention of their own, which the target knows.
+        QuickAdd = "__quick_add", QuickSub = "__quick_subtract", QuickMul = "__quick_multiply", QuickDiv = "__quick_divide",
+        QuickEq = "__quick_equal", QuickOrder = "__quick_order", QuickToSigned64 = "__quick_to_long",
+        QuickFromSigned64 = "__quick_from_long",
     }
 }
 

@@ -29,6 +29,7 @@ pub fn run<T: Target>(
     let mut has_frame = false;
     for (position, &block) in order.iter().enumerate() {
         let data = &emitter.blocks[block];
+        emitter.frame.is_absent = data.is_frameless;
         let starts_with_frame = !data.is_frameless && block != *prologue;
         if has_frame != starts_with_frame {
             T::describe_frame(&emitter.frame, starts_with_frame, &mut emitter.listing.items);

@@ -57,6 +57,8 @@ pub struct Slots {
     pub homes_arguments: bool,
     /// The stack protector's word, which lies above the variables.
     pub guard: Option<FrameSlot>,
+    /// The slots that come next, from the top down. The rest follow by number.
+    pub order: Vec<FrameSlot>,
 }
 
 /// What decides the top of the frame.
@@ -81,6 +83,7 @@ pub struct Header {
 impl Slots {
     pub fn reset(&mut self, variables: usize, needs_frame_pointer: bool) {
         self.places.clear();
+        self.order.clear();
         (0..variables).for_each(|_| _ = self.places.push(Place::Unused));
         (self.outgoing, self.makes_calls, self.moves_stack_pointer) = (0, false, false);
         (self.needs_frame_pointer, self.homes_arguments) = (needs_frame_pointer, false);
@@ -105,6 +108,19 @@ impl Slots {
     /// The caller's memory, `offset` bytes above its stack pointer.
     pub fn incoming(&mut self, offset: i32) -> FrameSlot {
         self.places.push(Place::Fixed(offset))
+    }
+
+    /// Before the frame is laid out: the variables and spills, with their sizes.
+    pub fn locals(&self) -> impl Iterator<Item = (FrameSlot, u64)> {
+        self.places.iter().filter_map(|(slot, place)| match *place {
+            Place::Local { size, .. } => Some((slot, size)),
+            _ => None,
+        })
+    }
+
+    /// Before the frame is laid out: where a slot lies in the caller's memory, if it does.
+    pub fn incoming_offset(&self, slot: FrameSlot) -> Option<i32> {
+        if let Place::Fixed(offset) = self.places[slot] { Some(offset) } else { None }
     }
 
     /// Makes `slot` another name for the place of `other`.
@@ -147,7 +163,7 @@ impl Slots {
                 *place = Place::Fixed(-(depth as i32));
             }
         };
-        self.guard.into_iter().for_each(|guard| settle(&mut self.places[guard]));
+        self.guard.iter().chain(&self.order).for_each(|&slot| settle(&mut self.places[slot]));
         self.places.values_mut().for_each(settle);
         let is_leaf = !makes_calls && !moves_stack_pointer && !convention.has_windows();
         let reserved = if convention.has_call_block { 0 } else { convention.stack_start };
@@ -163,6 +179,8 @@ impl Slots {
         Frame {
             places: &self.places,
             base,
+            base_while_absent: (registers.stack_pointer, convention.return_address_size as i32),
+            is_absent: false,
             stack_top: (registers.stack_pointer, outgoing as i32),
             needs,
             size: size as u32,
@@ -176,6 +194,9 @@ pub struct Frame<'a> {
     places: &'a PrimaryMap<FrameSlot, Place>,
     /// A register, and how far the canonical frame address is above it.
     base: (Reg, i32),
+    base_while_absent: (Reg, i32),
+    /// The block being written runs without the prologue, and names only the caller's memory.
+    pub(crate) is_absent: bool,
     stack_top: (Reg, i32),
     pub needs: FrameNeeds,
     /// From the canonical frame address to the stack pointer.
@@ -191,6 +212,7 @@ impl Frame<'_> {
     #[inline]
     pub fn address(&self, slot: FrameSlot) -> (Reg, i32) {
         match self.places[slot] {
+            Place::Fixed(offset) if self.is_absent => (self.base_while_absent.0, self.base_while_absent.1 + offset),
             Place::Fixed(offset) => (self.base.0, self.base.1 + offset),
             Place::StackTop => self.stack_top,
             Place::Unused | Place::Local { .. } => unreachable!("a slot in use has been placed"),

@@ -53,7 +53,7 @@ pub(crate) fn by_frequency<T: Target>(
     }
     skip_empty_blocks(machine, order, entry);
     if !options.for_size {
-        duplicate_tails(machine, order, epilogue_is_short);
+        duplicate_tails::<T>(machine, order, epilogue_is_short);
     }
     drop_unreached(machine, order, entry);
     chain(machine, order, entry);
@@ -67,7 +67,10 @@ fn confirm_shrink_wrapping<T: Target>(machine: &mut Machine<T::Inst>, order: &[B
     let mut holds = true;
     for &block in order.iter().filter(|&&block| machine.blocks[block].is_frameless) {
         for node in &mut machine.nodes[machine.blocks[block].nodes.clone()] {
-            holds &= !matches!(&node.operation, Operation::Inst(inst) if T::uses_frame(inst));
+            if let Operation::Inst(inst) = &node.operation {
+                holds &=
+                    !T::uses_frame(inst) || T::slot_of(inst).and_then(|it| machine.slots.incoming_offset(it)).is_some();
+            }
             holds &= machine.effects[node.effects as usize].writes != !T::REGISTERS.callee_saved;
             visit_registers::<T>(&mut node.operation, &mut machine.asms, |reg, _| {
                 holds &= T::REGISTERS.units_of(*reg) & T::REGISTERS.callee_saved == 0;
@@ -118,13 +121,15 @@ fn skip_empty_blocks<I>(machine: &mut Machine<I>, order: &[Block], entry: Block)
 }
 
 /// Gives each computed goto its own indirect jump back, to be predicted by itself, and repeats short returns.
-fn duplicate_tails<I: Copy>(machine: &mut Machine<I>, order: &[Block], epilogue_is_short: bool) {
+fn duplicate_tails<T: Target>(machine: &mut Machine<T::Inst>, order: &[Block], epilogue_is_short: bool) {
     for &block in order {
         let Exit::Jump(to) = machine.blocks[block].exit else { continue };
         let tail = machine.blocks[to].clone();
         let most = match tail.exit {
             Exit::Indirect(_) => 8,
             Exit::Return if epilogue_is_short || tail.is_frameless => 3,
+            // Where a jump costs as much as any instruction, a lone test is better repeated than jumped to.
+            Exit::Branch { .. } if !T::ALIGNS_CODE => 1,
             _ => continue,
         };
         if to != machine.prologue && tail.nodes.len() < 64 && size_of_block(machine, to) <= most {

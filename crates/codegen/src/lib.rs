@@ -11,6 +11,7 @@ mod layout;
 mod legalise;
 mod machine;
 mod notes;
+mod reach;
 mod select;
 mod target;
 
@@ -139,6 +140,9 @@ impl<T: Target> Generator<T> {
         if options.optimise {
             self.global.run(machine, flow, options);
             layout::by_frequency::<T>(machine, function, flow, options, order);
+            if let Some(reach) = T::FRAME_REACH {
+                reach::arrange::<T>(machine, order, reach);
+            }
         } else {
             self.local.run(machine, flow);
             layout::as_written(machine, function, flow, order);

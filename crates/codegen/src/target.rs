@@ -122,6 +122,27 @@ pub struct Convention {
 }
 
 impl Convention {
+    /// A 32-bit machine with nothing unusual, and as yet no registers.
+    pub const PLAIN: Convention = Convention {
+        arguments: [&[]; 3],
+        results: [&[]; 3],
+        window_shift: 0,
+        word: 4,
+        stack_align: 8,
+        argument_align: 8,
+        stack_start: 0,
+        splits_arguments: false,
+        floats_in_words: FloatsInWords::Never,
+        aggregates: Aggregates::Copied,
+        result_address_at: None,
+        returns_result_address: false,
+        float_count: None,
+        has_call_block: false,
+        has_variadic_area: false,
+        return_address_size: 0,
+        red_zone: 0,
+    };
+
     pub const fn has_windows(&self) -> bool {
         self.window_shift != 0
     }
@@ -214,6 +235,9 @@ pub trait Target: Sized + 'static {
     /// A spill keeps at least this much of a register.
     const NARROWEST_SPILL: Ty = Ty::I32;
 
+    /// The least offset into the frame that costs a further instruction, if ordinary frames are larger than that.
+    const FRAME_REACH: Option<u32> = None;
+
     fn capabilities(options: &Options) -> Capabilities;
 
     /// The registers that hold a type. `None` if it is kept in memory, passed on the stack and returned by
@@ -250,6 +274,11 @@ pub trait Target: Sized + 'static {
     /// Receives such a result, which is unused if `None`.
     fn take_result(_: &mut Selector<Self>, _: Option<Value>) {
         unreachable!("every result has a register")
+    }
+
+    /// Selects a call that needs no block, since its routine has a convention of its own. Says whether it is one.
+    fn call_helper(_: &mut Selector<Self>, _: Value, _: ir::Call) -> bool {
+        false
     }
 
     /// Around a call that has a block: adds to the stack pointer.
@@ -299,6 +328,11 @@ pub trait Target: Sized + 'static {
     fn peephole(_: &mut [Node<Self::Inst>]) {}
 
     fn uses_frame(inst: &Self::Inst) -> bool;
+
+    /// The slot that an instruction names, if that is its only use of the frame. Only better code depends on it.
+    fn slot_of(_: &Self::Inst) -> Option<FrameSlot> {
+        None
+    }
 
     /// Completes an instruction for the listing: above all, turns a reference to a frame slot into an address. What
     /// selection made as one instruction may become several here.

@@ -19,10 +19,11 @@ use gimli::{EndianSlice, RunTimeEndian};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use rustc_hash::FxHashMap;
 
+pub use base::debug::Encoding;
 pub use expression::{Expression, Place};
 pub use lines::{FileId, Lines, Position, Row};
 pub use scopes::{Function, SourceFrame, Storage, Variable};
-pub use types::{Count, Encoding, Member, RecordKind, Type, TypeId, Types};
+pub use types::{Count, Member, RecordKind, Type, TypeId, Types};
 pub use unwind::{Caller, Saved};
 pub use value::{Limits, Value, ValueKind};
 

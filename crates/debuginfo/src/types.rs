@@ -1,6 +1,7 @@
 //! C's types as debug data describes them, and their names.
 
 use crate::Expression;
+use base::debug::Encoding;
 
 /// Damaged data may make a type contain itself.
 const DEPTH_LIMIT: usize = 64;
@@ -10,17 +11,6 @@ pub struct TypeId(pub(crate) u32);
 
 impl TypeId {
     pub const VOID: TypeId = TypeId(0);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Boolean,
-    Signed,
-    Unsigned,
-    SignedChar,
-    UnsignedChar,
-    Float,
-    Complex,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

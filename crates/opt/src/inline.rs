@@ -13,6 +13,8 @@ use crate::unit::Simplified;
 const LARGEST_CALLER: u32 = 12_000;
 const LARGEST_CALLED_ONCE: u32 = 1_500;
 const LARGEST_FRAME: u64 = 512;
+/// How much more a call may grow where calls cost a dozen instructions and every live register.
+const COSTLY_CALL: u32 = 50;
 
 pub fn run(function: &mut Function, context: &mut Context) -> Change {
     let direct = |function: &Function, value: Value| match function[value] {
@@ -126,6 +128,7 @@ fn refusal(
         _ => 40,
     };
     let allowed = if frequency > 4.0 { allowed * 2 } else { allowed };
+    let allowed = if options.has_costly_calls && allowed > 0 { allowed + COSTLY_CALL } else { allowed };
     Some(match () {
         _ if !matches => "its arguments do not match the definition",
         _ if summary.obstacle.is_some() => return summary.obstacle,

@@ -40,6 +40,7 @@ pub struct Options {
     pub for_size: bool,
     pub big_endian: bool,
     pub has_vectors: bool,
+    pub has_costly_calls: bool,
     /// The unit may make objects with tables of methods.
     pub has_classes: bool,
     /// Another module may replace what this one defines with default visibility.

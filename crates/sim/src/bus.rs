@@ -73,32 +73,57 @@ impl Bus {
 
     #[inline(always)]
     pub fn load<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Trap> {
-        if let Some(&bytes) = self.memory.quick_read(address) {
-            self.note(Access { address, size: N, purpose: Purpose::Read });
-            return Ok(bytes);
-        }
-        let mut bytes = [0; N];
-        self.read(address, &mut bytes).map(|()| bytes)
-    }
-
-    #[inline(always)]
-    pub fn store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap> {
-        let Some(place) = self.memory.quick_write(address) else { return self.write(address, &{ bytes }) };
-        *place = bytes;
-        self.note(Access { address, size: N, purpose: Purpose::Write });
-        Ok(())
+        self.load_with(address, 1)
     }
 
     #[inline(always)]
     pub fn load_aligned<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Trap> {
-        self.require_alignment(address, N, Purpose::Read)?;
-        self.load(address)
+        self.load_with(address, N)
+    }
+
+    #[inline(always)]
+    fn load_with<const N: usize>(&mut self, address: u64, alignment: usize) -> Result<[u8; N], Trap> {
+        let mut fetched;
+        Ok(*match self.memory.quick_read(address, alignment) {
+            Some(bytes) => bytes,
+            None => {
+                self.require_alignment(address, alignment, Purpose::Read)?;
+                fetched = [0; N];
+                self.read(address, &mut fetched)?;
+                &fetched
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap> {
+        self.store_with(address, bytes, 1)
     }
 
     #[inline(always)]
     pub fn store_aligned<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap> {
-        self.require_alignment(address, N, Purpose::Write)?;
-        self.store(address, bytes)
+        self.store_with(address, bytes, N)
+    }
+
+    #[inline(always)]
+    fn store_with<const N: usize>(&mut self, address: u64, bytes: [u8; N], alignment: usize) -> Result<(), Trap> {
+        let Some(place) = self.memory.quick_write(address, alignment) else {
+            self.require_alignment(address, alignment, Purpose::Write)?;
+            return self.write(address, &{ bytes });
+        };
+        *place = bytes;
+        Ok(())
+    }
+
+    /// For a short way: an aligned load that gives up, and leaves no reason, unless it is quick.
+    #[inline(always)]
+    pub fn try_load<const N: usize>(&mut self, address: u64) -> Result<&[u8; N], Trap> {
+        self.memory.quick_read(address, N).ok_or(Trap(()))
+    }
+
+    #[inline(always)]
+    pub fn try_store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap> {
+        self.memory.quick_write(address, N).map(|place| *place = bytes).ok_or(Trap(()))
     }
 
     #[inline(always)]
@@ -116,6 +141,11 @@ impl Bus {
     #[cold]
     pub fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Trap> {
         let access = Access { address, size: bytes.len(), purpose: Purpose::Read };
+        self.note(access);
+        if let Some(known) = self.memory.known(address, bytes.len(), false) {
+            bytes.copy_from_slice(known);
+            return Ok(());
+        }
         self.admit(access)?;
         self.memory.read(address, bytes).map_err(|refusal| self.refuse(refusal, access))
     }
@@ -123,27 +153,24 @@ impl Bus {
     #[cold]
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Trap> {
         let access = Access { address, size: bytes.len(), purpose: Purpose::Write };
+        self.note(access);
+        if let Some(known) = self.memory.known(address, bytes.len(), true) {
+            known.copy_from_slice(bytes);
+            return Ok(());
+        }
         self.admit(access)?;
         self.memory.write(address, bytes).map_err(|refusal| self.refuse(refusal, access))
     }
 
     fn admit(&mut self, access: Access) -> Result<(), Trap> {
-        self.note(access);
         let verdict = self.memory.allows(access.address, access.size as u64, access.purpose);
         verdict.map_err(|refusal| self.refuse(refusal, access))
     }
 
-    #[inline(always)]
     fn note(&mut self, access: Access) {
         if self.is_watched {
-            self.note_watched(access.address, access.size, access.purpose);
+            self.notes.accesses.push(access);
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn note_watched(&mut self, address: u64, size: usize, purpose: Purpose) {
-        self.notes.accesses.push(Access { address, size, purpose });
     }
 
     /// Whether a condition holds. The `witness` is what it was worked out from, such as the difference of two numbers.

@@ -7,6 +7,7 @@ use std::any::Any;
 
 use rustc_hash::FxHashMap;
 
+use crate::threaded::{self, LONGEST_PATH};
 use crate::{Access, Bus, Execute, Processor, Purpose, Trap};
 
 const RECENT: usize = 1 << 14;
@@ -28,9 +29,9 @@ pub trait Core: Send {
     fn restore(&mut self, snapshot: &Snapshot);
 }
 
-struct Slot<D> {
-    address: u64,
-    inst: D,
+pub struct Slot<D> {
+    pub(crate) address: u64,
+    pub(crate) inst: D,
 }
 
 struct Interpreter<P: Execute> {
@@ -56,6 +57,21 @@ impl<P: Execute> Interpreter<P> {
         }
         self.recent[place] = self.find_or_decode(address, bus)?;
         Ok(self.recent[place] as usize)
+    }
+
+    fn run_threaded(&mut self, bus: &mut Bus, left: &mut u64) -> Result<(), u64> {
+        while *left > 0 {
+            let address = self.processor.program_counter();
+            let first = self.find(address, bus).map_err(|_| address)?;
+            let path = &self.slots[first..self.slots.len().min(first + LONGEST_PATH.min(*left) as usize)];
+            let progress = threaded::go_on(&mut self.processor, bus, path);
+            let started = path.len() - progress.left;
+            *left -= started as u64;
+            if progress.has_trapped {
+                return Err(path[started - 1].address);
+            }
+        }
+        Ok(())
     }
 
     #[cold]
@@ -96,6 +112,9 @@ impl<P: Execute + Sync> Core for Interpreter<P> {
     }
 
     fn run(&mut self, bus: &mut Bus, left: &mut u64) -> Result<(), u64> {
+        if P::IS_THREADED && !bus.is_watched {
+            return self.run_threaded(bus, left);
+        }
         while *left > 0 {
             let address = self.processor.program_counter();
             let first = self.find(address, bus).map_err(|_| address)?;

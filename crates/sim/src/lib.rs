@@ -18,6 +18,7 @@ mod memory;
 mod process;
 mod processor;
 mod stop;
+pub mod threaded;
 mod world;
 
 pub use bus::{Access, Bus, Trap};

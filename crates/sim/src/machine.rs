@@ -23,7 +23,7 @@ impl Machine {
         let facts = new(0, 0).processor().facts();
         let mut bus = Box::new(Bus {
             is_watched: options.is_watched(),
-            memory: Memory::new(garbage),
+            memory: Memory::new(garbage, options.is_watched()),
             calls: Calls::default(),
             kernel: Kernel::default(),
             notes: Notes::default(),

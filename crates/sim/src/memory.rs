@@ -67,12 +67,15 @@ pub enum Refusal {
 
 #[derive(Clone, Copy)]
 struct Translation {
-    page: u64,
+    /// The page's first address, and [`Memory::mark`].
+    tag: u64,
     /// Added to an address, it gives a place in [`Memory::bytes`].
     shift: usize,
 }
 
-const UNTRANSLATED: Translation = Translation { page: u64::MAX, shift: 0 };
+const UNTRANSLATED: Translation = Translation { tag: u64::MAX, shift: 0 };
+/// In a tag, it turns the quick ways away, which so need no test of whether someone is watching.
+const WATCHED: u64 = PAGE / 2;
 
 /// What some pages held at an earlier time; `None` for one that had not been touched.
 pub type SavedPages = FxHashMap<u64, Option<Box<[u8]>>>;
@@ -80,7 +83,10 @@ pub type SavedPages = FxHashMap<u64, Option<Box<[u8]>>>;
 pub struct Memory {
     readable: [Translation; CACHED],
     writable: [Translation; CACHED],
+    /// Never shrinks.
     bytes: Vec<u8>,
+    /// Zero or [`WATCHED`].
+    mark: u64,
     /// Where each touched page starts in `bytes`.
     pages: FxHashMap<u64, usize>,
     spare: Vec<usize>,
@@ -108,11 +114,12 @@ fn pieces(address: u64, size: u64) -> impl Iterator<Item = (u64, usize)> {
 }
 
 impl Memory {
-    pub fn new(garbage: Option<Garbage>) -> Memory {
+    pub fn new(garbage: Option<Garbage>, is_watched: bool) -> Memory {
         Memory {
             readable: [UNTRANSLATED; CACHED],
             writable: [UNTRANSLATED; CACHED],
             bytes: Vec::new(),
+            mark: if is_watched { WATCHED } else { 0 },
             pages: FxHashMap::default(),
             spare: Vec::new(),
             regions: BTreeMap::new(),
@@ -125,22 +132,42 @@ impl Memory {
         }
     }
 
-    /// An access that crosses into the next page finds the wrong page in the cache, and so misses.
+    /// Where an address lies in `bytes`, if the cache has its page under this tag.
     #[inline(always)]
-    fn cached(cache: &[Translation; CACHED], address: u64, size: usize) -> Option<usize> {
+    fn cached(cache: &[Translation; CACHED], address: u64, tag: u64) -> Option<usize> {
         let translation = cache[(address / PAGE) as usize % CACHED];
-        (translation.page == address.wrapping_add(size as u64 - 1) / PAGE)
-            .then_some((address as usize).wrapping_add(translation.shift))
+        (translation.tag == tag).then_some((address as usize).wrapping_add(translation.shift))
+    }
+
+    /// An access that crosses into the next page, or is not a multiple of `alignment`, gets a tag that the cache does
+    /// not have.
+    #[inline(always)]
+    fn tag(address: u64, size: usize, alignment: usize) -> u64 {
+        assert!(size <= WATCHED as usize && (alignment == 1 || alignment == size && size.is_power_of_two()));
+        address.wrapping_add((size - alignment) as u64) & !(PAGE - alignment as u64)
     }
 
     #[inline(always)]
-    pub fn quick_read<const N: usize>(&self, address: u64) -> Option<&[u8; N]> {
-        self.bytes.get(Self::cached(&self.readable, address, N)?..)?.first_chunk()
+    pub fn quick_read<const N: usize>(&self, address: u64, alignment: usize) -> Option<&[u8; N]> {
+        let place = Self::cached(&self.readable, address, Self::tag(address, N, alignment))?;
+        // SAFETY: the tag shows that the access lies within a page that `touch` has put in `bytes`, which never
+        // shrinks. Checking again costs a simulated load a fifth of its instructions.
+        unsafe { self.bytes.get_unchecked(place..place + N) }.first_chunk()
     }
 
     #[inline(always)]
-    pub fn quick_write<const N: usize>(&mut self, address: u64) -> Option<&mut [u8; N]> {
-        self.bytes.get_mut(Self::cached(&self.writable, address, N)?..)?.first_chunk_mut()
+    pub fn quick_write<const N: usize>(&mut self, address: u64, alignment: usize) -> Option<&mut [u8; N]> {
+        let place = Self::cached(&self.writable, address, Self::tag(address, N, alignment))?;
+        // SAFETY: as in `quick_read`.
+        unsafe { self.bytes.get_unchecked_mut(place..place + N) }.first_chunk_mut()
+    }
+
+    /// The bytes of an access that the cache allows, watched or not.
+    pub fn known(&mut self, address: u64, size: usize, is_write: bool) -> Option<&mut [u8]> {
+        let cache = if is_write { &self.writable } else { &self.readable };
+        let tag = (1..=WATCHED as usize).contains(&size).then(|| Self::tag(address, size, 1) | self.mark)?;
+        let place = Self::cached(cache, address, tag)?;
+        Some(&mut self.bytes[place..][..size])
     }
 
     pub fn is_over_limit(&self) -> bool {
@@ -188,7 +215,8 @@ impl Memory {
                 start
             }
         };
-        let translation = Translation { page, shift: start.wrapping_sub((page * PAGE) as usize) };
+        let translation =
+            Translation { tag: (page * PAGE) | self.mark, shift: start.wrapping_sub((page * PAGE) as usize) };
         if region.rights.contains(Rights::READ) {
             self.readable[page as usize % CACHED] = translation;
         }
@@ -259,8 +287,8 @@ impl Memory {
         }
         let garbage = self.garbage;
         for (start, size) in pieces(address, size) {
-            let bytes = match Self::cached(&self.writable, start, size) {
-                Some(place) => &mut self.bytes[place..][..size],
+            let bytes = match self.known(start, size, true) {
+                Some(bytes) => bytes,
                 None => self.touch(start, size, true)?,
             };
             Self::write_fill(garbage, fill, start, bytes);

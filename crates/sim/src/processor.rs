@@ -1,6 +1,7 @@
 //! What the engine needs of a target.
 
 use crate::linux::Linux;
+use crate::threaded::{Way, long_way};
 use crate::{Bus, Call, Fault, Trap, World};
 
 /// Appends an address, with the name of what lies there.
@@ -138,6 +139,13 @@ pub trait Execute: Processor + Clone + 'static {
 
     /// If not, other code runs faster and such code more slowly.
     const EXPECTS_WRITABLE_CODE: bool = true;
+
+    /// Whether instructions have [`Execute::way`]s of their own.
+    const IS_THREADED: bool = false;
+
+    fn way(_: &Self::Decoded) -> Way<Self> {
+        long_way
+    }
 
     /// The state at the entry point. A bare machine sets up its own stack.
     fn new(entry: u64, stack_pointer: u64) -> Self;

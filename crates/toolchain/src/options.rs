@@ -161,6 +161,7 @@ impl Options {
             big_endian: self.layout().big_endian,
             interposable: self.relocation() == Relocation::Shared,
             has_vectors: self.layout().has_vector_registers,
+            has_costly_calls: self.layout().has_costly_calls,
             has_classes: self.language.classes,
             no_inline: wanted.no_inline,
             disabled: wanted.disabled.clone(),

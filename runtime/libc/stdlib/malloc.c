@@ -2,7 +2,8 @@
 
    Memory comes from the kernel in regions, which are cut into blocks. A block starts with its size, and a free one
    ends with it too, so that free neighbours can be joined. Free blocks wait in lists by size. A few small ones are
-   kept whole, as if in use, for the next request of their size. A large block has a mapping to itself. */
+   kept whole, as if in use, for the next request of their size, and so is one from which small ones are cut in a row.
+   A large block has a mapping to itself. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +25,9 @@ enum { ALIGNMENT = 16, HEADER = 2 * sizeof(size_t), SMALLEST = sizeof(struct blo
 /* What makes the contents of a region's first block aligned. */
 enum { LEAD = ALIGNMENT - HEADER };
 enum { SMALL = 512, LARGE = 1 << 20, REGION = 4 << 20, PAGE = 8192 };
-enum { EXACT_LISTS = SMALL / ALIGNMENT, LISTS = EXACT_LISTS + 64, MOST_KEPT = 64 };
+enum { EXACT_LISTS = SMALL / ALIGNMENT, LISTS = EXACT_LISTS + 64, MOST_KEPT = 64, LOAF = 4096 };
 
-static struct block *lists[LISTS], *kept[EXACT_LISTS];
+static struct block *lists[LISTS], *kept[EXACT_LISTS], *loaf;
 static unsigned occupied[LISTS / 32];
 static unsigned char kept_count[EXACT_LISTS];
 
@@ -39,7 +40,7 @@ static size_t size_for(size_t request) {
 }
 
 /* Beyond the exact sizes there are four lists for each power of two. */
-static unsigned list_for(size_t size) {
+static size_t list_for(size_t size) {
     if (size < SMALL) return size / ALIGNMENT;
     int power = 31 - __builtin_clz(size);
     return EXACT_LISTS + 4 * (power - 9) + (size >> (power - 2) & 3);
@@ -50,7 +51,7 @@ static void unlist(struct block *block) {
     if (block->previous) {
         block->previous->next = block->next;
     } else {
-        unsigned list = list_for(size_of(block));
+        size_t list = list_for(size_of(block));
         if (!(lists[list] = block->next)) occupied[list / 32] &= ~(1u << list % 32);
     }
 }
@@ -64,7 +65,7 @@ static void release(struct block *block) {
         size += block->size_before;
         unlist(block = at(block, -block->size_before));
     }
-    unsigned list = list_for(size);
+    size_t list = list_for(size);
     block->size_and_flags = size, block->previous = NULL;
     if ((block->next = lists[list])) block->next->previous = block;
     lists[list] = block, occupied[list / 32] |= 1u << list % 32;
@@ -85,7 +86,7 @@ static void *trim(struct block *block, size_t size) {
 }
 
 static struct block *find_free(size_t size) {
-    unsigned list = list_for(size);
+    size_t list = list_for(size);
     if (lists[list] && size_of(lists[list]) >= size) return lists[list];
     for (list++; list < LISTS; list = list / 32 * 32 + 32) {
         unsigned larger = occupied[list / 32] >> list % 32;
@@ -105,6 +106,22 @@ static void *from_region(size_t size) {
     return trim(block, size);
 }
 
+/* Cuts a small block off the loaf, which saves looking through the lists and putting the rest back. */
+static void *slice(size_t size) {
+    if (!loaf || size_of(loaf) < size) {
+        if (loaf) release(loaf), loaf = NULL;
+        struct block *block = find_free(size);
+        void *contents = block && size_of(block) < LOAF ? (unlist(block), trim(block, size_of(block))) : from_region(LOAF);
+        if (!contents) return NULL;
+        loaf = at(contents, -HEADER);
+    }
+    struct block *block = loaf;
+    size_t rest = size_of(block) - size;
+    if (rest < SMALLEST) loaf = NULL;
+    else loaf = at(block, size), loaf->size_and_flags = rest | IS_USED, block->size_and_flags -= rest;
+    return &block->next;
+}
+
 static void *mark_mapped(char *mapping, size_t lead, size_t length) {
     struct block *block = at(mapping, lead);
     block->size_before = lead, block->size_and_flags = length | IS_MAPPED | IS_USED;
@@ -120,8 +137,9 @@ static void *from_mapping(size_t request, size_t alignment) {
 void *malloc(size_t request) {
     if (request >= LARGE) return from_mapping(request, ALIGNMENT);
     size_t size = size_for(request);
-    struct block *block = size < SMALL ? kept[size / ALIGNMENT] : NULL;
-    if (!block) return from_region(size);
+    if (size >= SMALL) return from_region(size);
+    struct block *block = kept[size / ALIGNMENT];
+    if (!block) return lists[size / ALIGNMENT] ? from_region(size) : slice(size);
     kept[size / ALIGNMENT] = block->next, kept_count[size / ALIGNMENT]--;
     return &block->next;
 }
@@ -139,7 +157,7 @@ void free(void *contents) {
     if (!contents) return;
     struct block *block = at(contents, -HEADER);
     size_t size = size_of(block), list = size / ALIGNMENT;
-    if (!(block->size_and_flags & IS_USED) || (size < SMALL && kept[list] == block)) refuse_free();
+    if (!(block->size_and_flags & IS_USED) || (size < SMALL && kept[list] == block) || block == loaf) refuse_free();
     if (block->size_and_flags & IS_MAPPED) RAW_CALL(munmap, at(block, -block->size_before), size);
     else if (size >= SMALL || kept_count[list] == MOST_KEPT) release(block);
     else block->next = kept[list], kept[list] = block, kept_count[list]++;

@@ -61,9 +61,9 @@ pub fn harden<T: Target>(function: &mut Function, options: &Options) -> Option<i
 pub fn run<T: Target>(function: &mut Function, options: &Options, cfg: &mut Cfg) -> Options {
     let (can, convention) = (T::capabilities(options), &T::CONVENTION);
     let mut found = Found::default();
-    switch::expand_all(function, options);
+    switch::expand_all(function, &can, options);
     if !can.floating_point {
-        soft_float::run(function);
+        soft_float::run(function, &can);
     }
     for index in 0..function.layout.len() {
         found.expand_block::<T>(function, function.layout[index], &can, options);

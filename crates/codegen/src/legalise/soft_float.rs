@@ -1,19 +1,20 @@
 //! For a target without floating-point hardware: each operation becomes a call, and each value the integer with the
-//! same bits. The routines have libgcc's names.
+//! same bits. The routines have libgcc's names, unless the target has others.
 
 use base::Routine::{self, *};
 use ir::{BinaryOp, Editor, Function, Inst, Predicate, Ty, UnaryOp, Value};
 
 use super::conversions::routine_for;
+use crate::Capabilities;
 
 fn as_bits(ty: Ty) -> Ty {
     if ty.is_float() { Ty::int(ty.bytes()) } else { ty }
 }
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, can: &Capabilities) {
     let values: Vec<Value> = function.all_insts().collect();
     for value in values {
-        if let Some(replacement) = expand(&mut function.before(value), value) {
+        if let Some(replacement) = expand(&mut function.before(value), value, can) {
             function.replace(value, replacement);
         }
     }
@@ -33,11 +34,11 @@ fn by_format(ty: Ty, [single, double]: [Routine; 2]) -> Routine {
     if ty == Ty::F32 { single } else { double }
 }
 
-fn expand(editor: &mut Editor, value: Value) -> Option<Value> {
+fn expand(editor: &mut Editor, value: Value, can: &Capabilities) -> Option<Value> {
     let ty = editor.ty(value);
     match editor.function[value] {
         Inst::Unary(op, operand) if ty.is_float() || editor.ty(operand).is_float() => {
-            Some(unary(editor, op, ty, operand))
+            Some(unary(editor, op, ty, operand, can))
         }
         Inst::Binary(op, _, left, right) => {
             let routines = match op {
@@ -47,7 +48,7 @@ fn expand(editor: &mut Editor, value: Value) -> Option<Value> {
                 BinaryOp::FloatDiv => [SingleDiv, DoubleDiv],
                 _ => return None,
             };
-            Some(editor.call_routine(by_format(ty, routines), &[left, right], ty))
+            Some(editor.call_routine((can.routine)(by_format(ty, routines)), &[left, right], ty))
         }
         Inst::Compare(predicate, left, right) => {
             let (routines, test) = match predicate {
@@ -59,7 +60,8 @@ fn expand(editor: &mut Editor, value: Value) -> Option<Value> {
                 Predicate::Ordered => ([SingleUnordered, DoubleUnordered], Predicate::Eq),
                 _ => return None,
             };
-            let order = editor.call_routine(by_format(editor.ty(left), routines), &[left, right], Ty::I32);
+            let routine = (can.routine)(by_format(editor.ty(left), routines));
+            let order = editor.call_routine(routine, &[left, right], Ty::I32);
             Some(editor.compare_int(test, ty, order, 0))
         }
         _ => None,
@@ -67,7 +69,7 @@ fn expand(editor: &mut Editor, value: Value) -> Option<Value> {
 }
 
 /// Operands keep their floating types until every instruction has been looked at, so results here have theirs too.
-fn unary(editor: &mut Editor, op: UnaryOp, to: Ty, operand: Value) -> Value {
+fn unary(editor: &mut Editor, op: UnaryOp, to: Ty, operand: Value, can: &Capabilities) -> Value {
     let from = editor.ty(operand);
     let mut with_sign = |op: BinaryOp, mask: i64| {
         let mask = editor.int(as_bits(to), mask);
@@ -81,13 +83,13 @@ fn unary(editor: &mut Editor, op: UnaryOp, to: Ty, operand: Value) -> Value {
             editor.call_routine(by_format(to, [DoubleToSingle, SingleToDouble]), &[operand], to)
         }
         UnaryOp::FloatToSigned | UnaryOp::FloatToUnsigned => {
-            let whole = editor.call_routine(routine_for(op, from, to), &[operand], to.max(Ty::I64));
+            let whole = editor.call_routine((can.routine)(routine_for(op, from, to)), &[operand], to.max(Ty::I64));
             editor.resize(whole, to, UnaryOp::ZeroExtend)
         }
         UnaryOp::SignedToFloat | UnaryOp::UnsignedToFloat => {
             let extension = if op == UnaryOp::SignedToFloat { UnaryOp::SignExtend } else { UnaryOp::ZeroExtend };
             let whole = editor.resize(operand, from.max(Ty::I64), extension);
-            editor.call_routine(routine_for(op, from, to), &[whole], to)
+            editor.call_routine((can.routine)(routine_for(op, from, to)), &[whole], to)
         }
         _ => operand,
     }

@@ -5,11 +5,11 @@
 use ir::{BinaryOp, Block, Case, Editor, Function, Hint, Inst, Predicate, Ty, UnaryOp, Value};
 use rustc_hash::FxHashMap;
 
-use crate::Options;
+use crate::{Capabilities, Options};
 
 const LEAST_TABLE_CASES: usize = 5;
 
-pub fn expand_all(function: &mut Function, options: &Options) {
+pub fn expand_all(function: &mut Function, can: &Capabilities, options: &Options) {
     if !function.layout.iter().any(|&block| matches!(function[function.terminator(block)], Inst::Switch { .. })) {
         return;
     }
@@ -28,6 +28,10 @@ pub fn expand_all(function: &mut Function, options: &Options) {
         });
         let is_exhaustive = function[function.body_start(default)] == Inst::Unreachable;
         let (span, bounds) = (function.span(terminator), bounds_of(function, value));
+        // Otherwise each test, and the table's index, would be widened by itself.
+        let widens = !can.narrow_arithmetic && function.pointer == Ty::I64 && function.ty(value) < Ty::I64;
+        let value =
+            if widens { function.before(terminator).resize(value, Ty::I64, UnaryOp::SignExtend) } else { value };
         function.unlink(terminator);
         let clusters = cluster(&cases, if options.for_size { 3 } else { 8 }, function.pointer.bits());
         Expander { function, value, default, is_exhaustive, span }.search(block, &clusters, bounds);

@@ -20,6 +20,9 @@ impl<T: Target> Selector<'_, T> {
     /// With a frame pointer, each call moves the stack pointer for its own block, as one would by hand. Otherwise the
     /// frame has room for the largest.
     pub(super) fn select_call_with_block(&mut self, value: Value, call: Call) {
+        if T::call_helper(self, value, call) {
+            return self.machine.slots.makes_calls = true;
+        }
         let function = self.function;
         let (arguments, first) = (&function[call.arguments], function.ty(value));
         let types = std::iter::once(first).chain((0..call.further_results).map(|_| call.further_type));

@@ -93,8 +93,8 @@ pub(crate) fn run<T: Target>(
     let mut order = std::mem::take(&mut state.order);
     order.clear();
     order.extend(flow.cfg.order.iter().rev());
-    if options.optimise && options.omit_frame_pointer && !has_windows && !T::CONVENTION.has_call_block {
-        shrink_wrap::plan(function, flow, machine, &mut order);
+    if options.optimise && options.omit_frame_pointer && !has_windows {
+        shrink_wrap::plan::<T>(function, flow, machine, &mut order);
     }
     let (block, span) = (function.entry(), function.span);
     let mut selector = Selector::<T> { function, options, flow, machine, listing, state, block, span, epoch: 0 };

@@ -12,6 +12,8 @@ use crate::{Class, Flow, FrameSlot, Node, Operation, Options, Target, Units};
 /// Bounds the searches among a function's hoisted and pooled constants.
 const CONSTANTS_SEARCHED: usize = 64;
 const PLENTY_OF_REGISTERS: usize = 32;
+/// With that many, a block need run only this often for each entry into its loop to have its constants hoisted.
+const LEAST_SHARE: f32 = 0.02;
 
 /// "Less than" or "not less than", of two numbers whose halves are given low first.
 pub struct DoubleWordOrder {
@@ -228,7 +230,9 @@ impl<T: Target> Selector<'_, T> {
         let entry = || loops.of(self.block).filter(|_| has_plenty).map(|_| self.function.entry());
         let place = natural.filter_map(entered_once).last().or_else(entry)?;
         let has_frame = |block: Block| !self.machine.blocks[block].is_frameless;
-        let pays = frequency(self.block) > frequency(place) && has_frame(place) == has_frame(self.block);
+        // The many cases of an interpreter, each of them rare, share their constants.
+        let least = if has_plenty { LEAST_SHARE * frequency(place) } else { frequency(place) };
+        let pays = frequency(self.block) > least && has_frame(place) == has_frame(self.block);
         pays.then_some(place)
     }
 

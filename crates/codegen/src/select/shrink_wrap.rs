@@ -14,17 +14,17 @@ use crate::machine::Machine;
 use crate::{Flow, Target};
 
 /// Marks the blocks that need no frame, and moves them to the end of the order of selection.
-pub(super) fn plan<I>(function: &Function, flow: &Flow, machine: &mut Machine<I>, order: &mut [Block]) {
+pub(super) fn plan<T: Target>(function: &Function, flow: &Flow, machine: &mut Machine<T::Inst>, order: &mut [Block]) {
     let Flow { cfg, loops, .. } = flow;
     let entry = function.entry();
     let is_plain = |param: &ir::Param| !matches!(param.pass, Pass::Copy { .. }) && param.ty != Ty::F80;
-    if function.attributes.is_variadic || !function.params.iter().all(is_plain) || needs_frame(function, entry) {
+    if function.attributes.is_variadic || !function.params.iter().all(is_plain) || needs_frame::<T>(function, entry) {
         return;
     }
     let mut dominators = Dominators::default();
     dominators.compute(cfg, function.blocks.len());
     let demanding =
-        cfg.order.iter().copied().filter(|&block| needs_frame(function, block) || loops.of(block).is_some());
+        cfg.order.iter().copied().filter(|&block| needs_frame::<T>(function, block) || loops.of(block).is_some());
     let Some(mut place) = demanding.reduce(|common, block| dominators.common(common, block)) else { return };
     let is_closed = |top: Block| {
         let stays_inside = |&block: &Block| cfg.successors(block).iter().all(|&to| dominators.dominates(top, to));
@@ -48,13 +48,13 @@ pub(super) fn plan<I>(function: &Function, flow: &Flow, machine: &mut Machine<I>
     }
 }
 
-fn needs_frame(function: &Function, block: Block) -> bool {
+fn needs_frame<T: Target>(function: &Function, block: Block) -> bool {
     function.insts(block).any(|value| {
         let mut uses_slot = false;
         function.for_each_operand(value, |operand| uses_slot |= matches!(function[operand], Inst::Slot(_)));
         uses_slot
             || match function[value] {
-                Inst::Call(call) => !call.flags.has(CallFlags::TAIL),
+                Inst::Call(call) => !call.flags.has(CallFlags::TAIL) || T::CONVENTION.has_call_block,
                 Inst::Intrinsic(intrinsic, _) => intrinsic != Intrinsic::Prefetch,
                 Inst::Alloca { .. } | Inst::Asm(_) | Inst::AsmGoto { .. } | Inst::ThreadLocal { .. } => true,
                 _ => function.ty(value) == Ty::F80,
@@ -69,7 +69,10 @@ impl<T: Target> Selector<'_, T> {
         let frameless = self.flow.cfg.order.iter().filter(|&&block| self.machine.blocks[block].is_frameless);
         let live: Vec<Value> =
             frameless.flat_map(|&block| function.insts(block)).filter(|&value| self.is_wanted(value)).collect();
-        for value in live {
+        // A parameter in a block can be loaded again at no cost to the code before.
+        for value in
+            live.into_iter().filter(|&it| !(T::CONVENTION.has_call_block && matches!(function[it], Inst::Param(_))))
+        {
             let inside = std::mem::replace(&mut self.state.values[value.index()].home, Reg::NONE);
             let outside = self.shared_reg(value);
             self.data(inside).is_separate = true;

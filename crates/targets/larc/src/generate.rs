@@ -4,8 +4,8 @@
 use asm::{Anchor, Item, Label, Piece, Reg, Role};
 use base::Span;
 use codegen::{
-    Aggregates, CallKind, Capabilities, Class, Constraint, Convention, FloatsInWords, Frame, FrameNeeds, FrameSlot,
-    Header, Options, Registers, Target, Units,
+    CallKind, Capabilities, Class, Constraint, Convention, Frame, FrameNeeds, FrameSlot, Header, Options, Registers,
+    Target, Units,
 };
 use ir::abi::{Abi, Passing, Shape};
 use ir::{BinaryOp, Builder, Ty, UnaryOp, Value};
@@ -51,21 +51,10 @@ impl Target for Course {
     const CONVENTION: Convention = Convention {
         arguments: [&[A0, A1], &[], &[]],
         results: [&[V0], &[], &[]],
-        window_shift: 0,
         word: 2,
         stack_align: 2,
         argument_align: 2,
-        stack_start: 0,
-        splits_arguments: false,
-        floats_in_words: FloatsInWords::Never,
-        aggregates: Aggregates::Copied,
-        result_address_at: None,
-        returns_result_address: false,
-        float_count: None,
-        has_call_block: false,
-        has_variadic_area: false,
-        return_address_size: 0,
-        red_zone: 0,
+        ..Convention::PLAIN
     };
 
     const ALIGNS_CODE: bool = false;

@@ -277,6 +277,7 @@ const ULM: Facts = Facts {
         large_array_align: 1,
         va_list: VaList::Pointer,
         has_vector_registers: false,
+        has_costly_calls: true,
         widens_arguments: false,
         has_threads: false,
         ..DataLayout::LP64

@@ -1,5 +1,6 @@
 //! The ULM's processor and firmware.
 
+use sim::threaded::{Way, long_way, short_way};
 use sim::{Bus, Call, Execute, Facts, Fault, Group, Processor, Purpose, Register, Stop, Stream, System, Trap, World};
 
 use crate::inst::{FP, RET, SP, ZERO};
@@ -25,27 +26,52 @@ const PIECE: u64 = 1 << 16;
 /// Where a call's block has the result, or a procedure's first argument.
 const FIRST_SLOT: u64 = 16;
 const REGISTERS: usize = 256;
-/// One more register, which takes what is written to `%0`.
-const DISCARDED: u16 = REGISTERS as u16;
 
-/// Every form of an instruction has this one shape: its first operand is `%a + number`, with `%0` or 0 for the part
-/// that it lacks, and its address is `%b + (%a << shift) + number`.
+/// Every form of an instruction has this one shape. By the mode, its first operand is `%a` or `number`, and its address
+/// is `%b` plus that operand, scaled.
 #[derive(Clone, Copy)]
 pub struct Decoded {
+    /// The address of the next instruction.
+    following: u64,
+    way: Way<Cpu>,
+    /// Only in the copy that a short way works on.
+    is_short: bool,
     op: Op,
+    mode: Mode,
     a: u8,
     b: u8,
     /// The register that is written, or stored.
     c: u8,
-    /// Where the result goes: `c`, or [`DISCARDED`].
-    result: u16,
-    shift: u8,
     number: i32,
+}
+
+/// With a constant operation and mode, the compiler drops what those do not need.
+fn way_for(op: Op, mode: Mode) -> Way<Cpu> {
+    macro_rules! with_short_ways {
+        ($($mode:ident: $($op:ident)*;)*) => {
+            match (mode, op) {
+                $($((Mode::$mode, Op::$op) => |cpu, bus, slot, rest| {
+                    short_way(cpu, bus, (slot, rest), |cpu, inst, bus| {
+                        cpu.execute(&Decoded { op: Op::$op, mode: Mode::$mode, is_short: true, ..*inst }, bus)
+                    })
+                },)*)*
+                _ => long_way,
+            }
+        };
+    }
+    with_short_ways! {
+        Registers: Add Sub Adc SignedMul Or And Not Shl Shr Sar JumpAndLink Load8 Load1 LoadSigned4 Store8 Store4 Store1;
+        Number: Ldzwq Ldswq Shldwq Add Sub SignedMul Shl Shr Sar Load8 Load4 Load2 Load1 LoadSigned4 Store8 Store4 Store2
+            Store1 Jump IfEqual IfNotEqual IfLess IfNotLess IfNotGreater IfGreater IfBelow IfNotBelow IfNotAbove IfAbove;
+        Times2: Load2 Store2;
+        Times4: Load4 LoadSigned4 Store4;
+        Times8: Load8 Store8;
+    }
 }
 
 #[derive(Clone)]
 pub struct Cpu {
-    registers: [u64; REGISTERS + 1],
+    registers: [u64; REGISTERS],
     next: u64,
     /// The last result that set ZF, and the last that set SF.
     zero_source: u64,
@@ -63,26 +89,27 @@ impl Cpu {
     }
 
     #[inline(always)]
-    fn set(&mut self, place: u16, value: u64) {
-        self.registers[usize::from(place)] = value;
+    fn set(&mut self, reg: u8, value: u64) {
+        self.registers[usize::from(reg)] = value;
+        self.registers[0] = 0;
     }
 
     #[inline(always)]
-    fn set_with_flags(&mut self, place: u16, (value, carry): (u64, bool), overflow: bool) {
+    fn set_with_flags(&mut self, reg: u8, (value, carry): (u64, bool), overflow: bool) {
         (self.zero_source, self.sign_source, self.carry, self.overflow) = (value, value as i64, carry, overflow);
-        self.set(place, value);
+        self.set(reg, value);
     }
 
     #[inline(always)]
-    fn set_with_zero_flag(&mut self, place: u16, value: u64) {
+    fn set_with_zero_flag(&mut self, reg: u8, value: u64) {
         self.zero_source = value;
-        self.set(place, value);
+        self.set(reg, value);
     }
 
     /// Writes registers in a row.
     fn set_all(&mut self, first: u8, values: &[u64], bus: &mut Bus) -> Result<(), Trap> {
         for (reg, &value) in (usize::from(first)..).zip(values) {
-            self.set(place_of(u8::try_from(reg).map_err(|_| past_last_register(bus))?), value);
+            self.set(u8::try_from(reg).map_err(|_| past_last_register(bus))?, value);
         }
         Ok(())
     }
@@ -93,28 +120,48 @@ impl Cpu {
     }
 
     #[inline(always)]
+    fn holds(&self, outcome: bool, inst: &Decoded, bus: &mut Bus) -> bool {
+        if inst.is_short { outcome } else { bus.condition(outcome, self.zero_source) }
+    }
+
+    #[inline(always)]
     fn jump_if(&mut self, holds: bool, inst: &Decoded, bus: &mut Bus) {
-        if bus.condition(holds, self.zero_source) {
-            self.next = self.next.wrapping_add_signed(inst.number.into());
+        if self.holds(holds, inst, bus) {
+            self.next = inst.following.wrapping_add_signed(inst.number.into());
         }
     }
 
     #[inline(always)]
+    fn operand(&self, inst: &Decoded) -> u64 {
+        if inst.mode == Mode::Number { inst.number as u64 } else { self.get(inst.a) }
+    }
+
+    #[inline(always)]
     fn address(&self, inst: &Decoded) -> u64 {
-        self.get(inst.b).wrapping_add(self.get(inst.a) << inst.shift).wrapping_add_signed(inst.number.into())
+        self.get(inst.b).wrapping_add(self.operand(inst) << inst.mode.shift())
     }
 
     #[inline(always)]
     fn load<const N: usize>(&mut self, inst: &Decoded, bus: &mut Bus, widen: fn([u8; N]) -> u64) -> Result<(), Trap> {
-        self.set(inst.result, widen(bus.load_aligned(self.address(inst))?));
+        let address = self.address(inst);
+        self.set(
+            inst.c,
+            if inst.is_short { widen(*bus.try_load(address)?) } else { widen(bus.load_aligned(address)?) },
+        );
         Ok(())
+    }
+
+    #[inline(always)]
+    fn store<const N: usize>(&self, inst: &Decoded, bus: &mut Bus, bytes: [u8; N]) -> Result<(), Trap> {
+        let address = self.address(inst);
+        if inst.is_short { bus.try_store(address, bytes) } else { bus.store_aligned(address, bytes) }
     }
 
     #[inline(always)]
     fn jump_and_link(&mut self, target: u64, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
         bus.require_alignment(target, 4, Purpose::Fetch)?;
         let (return_address, stack_pointer) = (std::mem::replace(&mut self.next, target), self.stack_pointer());
-        self.set(inst.result, return_address);
+        self.set(inst.c, return_address);
         match [asm::Reg(inst.a.into()), asm::Reg(inst.c.into())] {
             [RET, ZERO] => bus.returned(target, stack_pointer),
             // The linker's start links to `%2`, and never comes back.
@@ -134,12 +181,6 @@ impl Cpu {
     fn wide_arithmetic(&mut self, inst: &Decoded, a: u64, b: u64, bus: &mut Bus) -> Result<(), Trap> {
         let halves = |wide: u128| [wide as u64, (wide >> 64) as u64];
         match inst.op {
-            Op::Adc => {
-                let carry = bus.condition(self.carry, self.zero_source);
-                let signed = i128::from(b as i64) + i128::from(a as i64) + i128::from(carry);
-                self.set_with_flags(inst.result, b.carrying_add(a, carry), i64::try_from(signed).is_err());
-                Ok(())
-            }
             Op::Mul => {
                 let product = halves(u128::from(a) * u128::from(b));
                 self.carry = product[1] != 0;
@@ -193,10 +234,6 @@ impl Cpu {
     }
 }
 
-fn place_of(reg: u8) -> u16 {
-    if reg == 0 { DISCARDED } else { reg.into() }
-}
-
 #[cold]
 fn past_last_register(bus: &mut Bus) -> Trap {
     bus.fail(Fault::Other("the instruction needs a register after %255".into()))
@@ -205,9 +242,16 @@ fn past_last_register(bus: &mut Bus) -> Trap {
 impl Execute for Cpu {
     type Decoded = Decoded;
 
+    const IS_THREADED: bool = true;
+
+    #[inline(always)]
+    fn way(inst: &Decoded) -> Way<Cpu> {
+        inst.way
+    }
+
     fn new(entry: u64, _: u64) -> Cpu {
         Cpu {
-            registers: [0; REGISTERS + 1],
+            registers: [0; REGISTERS],
             next: entry,
             zero_source: 1,
             sign_source: 0,
@@ -217,7 +261,7 @@ impl Execute for Cpu {
         }
     }
 
-    fn decode(bytes: &[u8], _: u64) -> Result<(Decoded, usize), Fault> {
+    fn decode(bytes: &[u8], address: u64) -> Result<(Decoded, usize), Fault> {
         let inst = bytes.first_chunk().copied().and_then(crate::decode).ok_or(Fault::Illegal)?;
         let (op, fields) = (inst.op, inst.fields.map(|reg| reg.0 as u8));
         // A jump's distance will count from the next instruction.
@@ -234,15 +278,15 @@ impl Execute for Cpu {
         let [a, b, c] = order.map(|field| fields[field]);
         // A load into `%0` is skipped, even if it is misaligned.
         let op = if op.is_load() && c == 0 { Op::Nop } else { op };
-        Ok((Decoded { op, a, b, c, result: place_of(c), shift: inst.mode.shift() as u8, number }, 4))
+        let (following, mode) = (address.wrapping_add(4), inst.mode);
+        Ok((Decoded { following, way: way_for(op, mode), is_short: false, op, mode, a, b, c, number }, 4))
     }
 
     #[inline(always)]
     fn execute(&mut self, inst: &Decoded, bus: &mut Bus) -> Result<(), Trap> {
-        self.next = self.next.wrapping_add(4);
-        // Each instruction reads only the operands that it has, which is what makes this fast.
-        let a = || self.get(inst.a).wrapping_add_signed(inst.number.into());
-        let (b, c) = (|| self.get(inst.b), inst.result);
+        self.next = inst.following;
+        let a = || self.operand(inst);
+        let (b, c) = (|| self.get(inst.b), inst.c);
         match inst.op {
             Op::Halt | Op::Trap | Op::Getc | Op::Putc => {
                 self.request = Some(*inst);
@@ -253,7 +297,12 @@ impl Execute for Cpu {
             Op::Shldwq => self.set(c, self.get(inst.c) << 16 | inst.number as u64),
             Op::Add => self.set_with_flags(c, b().overflowing_add(a()), (b() as i64).overflowing_add(a() as i64).1),
             Op::Sub => self.set_with_flags(c, b().overflowing_sub(a()), (b() as i64).overflowing_sub(a() as i64).1),
-            Op::Adc | Op::Mul | Op::Div | Op::SignedDiv => self.wide_arithmetic(inst, a(), b(), bus)?,
+            Op::Adc => {
+                let (a, b, carry) = (a(), b(), self.holds(self.carry, inst, bus));
+                let signed = i128::from(b as i64) + i128::from(a as i64) + i128::from(carry);
+                self.set_with_flags(c, b.carrying_add(a, carry), i64::try_from(signed).is_err());
+            }
+            Op::Mul | Op::Div | Op::SignedDiv => self.wide_arithmetic(inst, a(), b(), bus)?,
             Op::SignedMul => self.set(c, b().wrapping_mul(a())),
             Op::Or => self.set_with_zero_flag(c, b() | a()),
             Op::And => self.set_with_zero_flag(c, b() & a()),
@@ -266,7 +315,7 @@ impl Execute for Cpu {
             Op::Shr => self.set(c, b() >> (a() % 64)),
             Op::Sar => self.set(c, (b() as i64 >> (a() % 64)) as u64),
             Op::JumpAndLink => self.jump_and_link(a(), inst, bus)?,
-            Op::Jump => self.next = self.next.wrapping_add_signed(inst.number.into()),
+            Op::Jump => self.next = inst.following.wrapping_add_signed(inst.number.into()),
             Op::IfEqual => self.jump_if(self.zero_source == 0, inst, bus),
             Op::IfNotEqual => self.jump_if(self.zero_source != 0, inst, bus),
             Op::IfLess => self.jump_if(self.is_less(), inst, bus),
@@ -284,10 +333,10 @@ impl Execute for Cpu {
             Op::LoadSigned4 => self.load(inst, bus, |bytes| i32::from_be_bytes(bytes) as u64)?,
             Op::LoadSigned2 => self.load(inst, bus, |bytes| i16::from_be_bytes(bytes) as u64)?,
             Op::LoadSigned1 => self.load(inst, bus, |[byte]| byte as i8 as u64)?,
-            Op::Store8 => bus.store_aligned(self.address(inst), self.get(inst.c).to_be_bytes())?,
-            Op::Store4 => bus.store_aligned(self.address(inst), (self.get(inst.c) as u32).to_be_bytes())?,
-            Op::Store2 => bus.store_aligned(self.address(inst), (self.get(inst.c) as u16).to_be_bytes())?,
-            Op::Store1 => bus.store_aligned(self.address(inst), [self.get(inst.c) as u8])?,
+            Op::Store8 => self.store(inst, bus, self.get(inst.c).to_be_bytes())?,
+            Op::Store4 => self.store(inst, bus, (self.get(inst.c) as u32).to_be_bytes())?,
+            Op::Store2 => self.store(inst, bus, (self.get(inst.c) as u16).to_be_bytes())?,
+            Op::Store1 => self.store(inst, bus, [self.get(inst.c) as u8])?,
         }
         Ok(())
     }
@@ -321,20 +370,20 @@ impl Processor for Cpu {
     fn register(&self, index: usize) -> u128 {
         let flags = [self.zero_source == 0, self.carry, self.sign_source < 0, self.overflow];
         let packed = || flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u128::from(flag));
-        self.registers[..REGISTERS].get(index).map_or_else(packed, |&value| value.into())
+        self.registers.get(index).map_or_else(packed, |&value| value.into())
     }
 
     fn system_call(&mut self, bus: &mut Bus, world: &mut World) -> Result<(), Trap> {
         let inst = self.request.take().expect("an instruction has asked");
-        let operand = self.get(inst.a).wrapping_add_signed(inst.number.into());
+        let operand = self.operand(&inst);
         match inst.op {
             Op::Halt => {
                 let status = bus.argument(operand & 0xff) as u8;
                 return Err(bus.end(Stop::Exit(status)));
             }
-            Op::Getc => self.set(inst.result, world.get(1).first().map_or(0xff, |&byte| byte.into())),
+            Op::Getc => self.set(inst.c, world.get(1).first().map_or(0xff, |&byte| byte.into())),
             Op::Putc => _ = world.put(Stream::Output, &[bus.argument(operand & 0xff) as u8], bus)?,
-            _ => self.set(inst.result, self.firmware(operand, self.get(inst.b), bus, world)?),
+            _ => self.set(inst.c, self.firmware(operand, self.get(inst.b), bus, world)?),
         }
         Ok(())
     }

@@ -28,6 +28,7 @@ impl Mode {
     }
 
     /// How far an index is shifted.
+    #[inline]
     pub fn shift(self) -> u32 {
         (self as u32).saturating_sub(1)
     }

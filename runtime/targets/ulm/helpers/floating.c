@@ -1,5 +1,6 @@
 /* `float` and `double` in software, with IEEE 754's rounding modes and exception flags. A `float` operation is done
-   as a `double` and rounded again, which gives the same result since 53 bits are more than twice 24. */
+   as a `double` and rounded again, which gives the same result since 53 bits are more than twice 24. The compiler
+   calls quick.S, which comes here for what is unusual. */
 #include <fenv.h>
 
 typedef unsigned long bits;
@@ -19,7 +20,7 @@ enum format { SINGLE = 23, DOUBLE = 52 };
 #define SIGN (1ul << 63)
 #define QUIET (1ul << (DOUBLE - 1))
 #define INLINE static inline __attribute__((always_inline))
-#define RARE static __attribute__((noinline, cold))
+#define SHARED static __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
 fenv_t __floating_environment;
@@ -91,29 +92,11 @@ INLINE bits pack(bits is_negative, struct parts number, enum format format) {
     return is_negative << SIGN_SHIFT(format) | result;
 }
 
-RARE double finish(bits is_negative, long exponent, bits significand) {
+SHARED double finish(bits is_negative, long exponent, bits significand) {
     return as_double(pack(is_negative, normalise(exponent, significand), DOUBLE));
 }
 
-/* The usual case: normal numbers far from the ends of the range, rounded to nearest, with no new flag to raise. It
-   works with biased exponents, and makes its masks by shifting, as a long constant takes several instructions. */
-#define BIASED(number) ((long)((number) << 1 >> (DOUBLE + 1)))
-#define IS_MODERATE(biased) ((bits)(((biased) >> 3) - 65) < 126)
-#define WITH_LEADING_ONE(number) (((number) << (63 - DOUBLE) | SIGN))
-
-INLINE double finish_usually(bits signs, long biased, bits significand) {
-    enum { DROPPED = TOP - DOUBLE };
-    struct parts number = normalise(biased, significand);
-    bits rounded = number.significand;
-    if (rounded << (64 - DROPPED)) {
-        if (UNLIKELY((__floating_environment & (FE_TOWARDZERO | FE_INEXACT)) != FE_INEXACT))
-            return finish(signs >> 63, number.exponent - BIAS(DOUBLE), rounded);
-        rounded += (1 << (DROPPED - 1)) - 1 + (rounded >> DROPPED & 1);
-    }
-    return as_double((((signs >> 63 << (63 - DOUBLE)) + number.exponent - 1) << DOUBLE) + (rounded >> DROPPED));
-}
-
-RARE double any_sum(bits left, bits right) {
+SHARED double sum(bits left, bits right) {
     bits larger = left, smaller = right;
     if (magnitude(left) < magnitude(right)) larger = right, smaller = left;
     if (is_nan(larger)) return either_nan(left, right);
@@ -125,22 +108,8 @@ RARE double any_sum(bits left, bits right) {
     return finish(larger >> 63, a.exponent + 1, (a.significand >> 1) + ((left ^ right) >> 63 ? -added : added));
 }
 
-INLINE double sum(bits larger, bits smaller) {
-    long high = BIASED(larger), low = BIASED(smaller);
-    bits differ = larger ^ smaller, added = WITH_LEADING_ONE(smaller) >> 2, whole = WITH_LEADING_ONE(larger) >> 2;
-    added = shift_right_with_trace(added, high - low);
-    return finish_usually(larger, high + 1, (long)differ < 0 ? whole - added : whole + added);
-}
-
-INLINE double add(bits left, bits right) {
-    bits larger = left, smaller = right;
-    if (left << 1 < right << 1) larger = right, smaller = left;
-    if (UNLIKELY(BIASED(smaller) < 2 * DOUBLE || BIASED(larger) >> 3 == 255 || left << 1 == right << 1)) return any_sum(left, right);
-    return sum(larger, smaller);
-}
-
-double __adddf3(double left, double right) { return add(bits_of(left), bits_of(right)); }
-double __subdf3(double left, double right) { return add(bits_of(left), bits_of(right) ^ SIGN); }
+double __adddf3(double left, double right) { return sum(bits_of(left), bits_of(right)); }
+double __subdf3(double left, double right) { return sum(bits_of(left), bits_of(right) ^ SIGN); }
 
 INLINE bits product(bits left, bits right) {
     bits low, high;
@@ -148,8 +117,8 @@ INLINE bits product(bits left, bits right) {
     return low ? high | 1 : high;
 }
 
-RARE double any_product(bits left, bits right) {
-    bits sign = (left ^ right) & SIGN;
+double __muldf3(double first, double second) {
+    bits left = bits_of(first), right = bits_of(second), sign = (left ^ right) & SIGN;
     if (is_special(left) || is_special(right)) {
         if (is_nan(left) || is_nan(right)) return either_nan(left, right);
         if (magnitude(left) != INFINITE(DOUBLE) && magnitude(right) != INFINITE(DOUBLE)) return as_double(sign);
@@ -157,13 +126,6 @@ RARE double any_product(bits left, bits right) {
     }
     struct parts a = unpack(left, DOUBLE), b = unpack(right, DOUBLE);
     return finish(sign >> 63, a.exponent + b.exponent + 1, product(a.significand, b.significand << 1));
-}
-
-double __muldf3(double first, double second) {
-    bits left = bits_of(first), right = bits_of(second);
-    long a = BIASED(left), b = BIASED(right);
-    if (UNLIKELY(!IS_MODERATE(a) || !IS_MODERATE(b))) return any_product(left, right);
-    return finish_usually(left ^ right, a + b - (BIAS(DOUBLE) - 1), product(WITH_LEADING_ONE(left) >> 1, WITH_LEADING_ONE(right)));
 }
 
 /* (dividend << shift) / divisor, which fits 64 bits. */
@@ -210,6 +172,8 @@ INLINE int order(bits left, bits right, int objects_to_quiet_nan) {
 int __eqdf2(double left, double right) { return order(bits_of(left), bits_of(right), 0); }
 int __ltdf2(double left, double right) { return order(bits_of(left), bits_of(right), 1); }
 int __ledf2(double left, double right) { return order(bits_of(left), bits_of(right), 1); }
+long __unordered_quietly(double left, double right) { return __eqdf2(left, right); }
+long __unordered_with_signal(double left, double right) { return __ltdf2(left, right); }
 int __unorddf2(double left, double right) { return is_nan(bits_of(left)) || is_nan(bits_of(right)); }
 
 double __extendsfdf2(float value) {
@@ -244,21 +208,17 @@ INLINE bits from_integer(bits is_negative, bits size, enum format format) {
     return pack(is_negative, normalise(TOP + (size >> 63), shift_right_with_trace(size, size >> 63)), format);
 }
 
-double __floatdidf(long value) {
-    bits size = value < 0 ? -(bits)value : value;
-    return UNLIKELY(!size || size >> 63) ? as_double(from_integer(value < 0, size, DOUBLE)) : finish_usually(value, BIAS(DOUBLE) + TOP, size);
-}
-
+double __floatdidf(long value) { return as_double(from_integer(value < 0, value < 0 ? -(bits)value : value, DOUBLE)); }
 double __floatundidf(bits value) { return as_double(from_integer(0, value, DOUBLE)); }
 float __floatdisf(long value) { return as_single(from_integer(value < 0, value < 0 ? -(bits)value : value, SINGLE)); }
 float __floatundisf(bits value) { return as_single(from_integer(0, value, SINGLE)); }
 
-/* Calls by name, since the optimiser may narrow `(float)((double)a + b)` back to the routine being defined. */
+/* Converts by calls, since the optimiser may narrow `(float)((double)a + b)` back to the routine being defined. */
 #define WIDE(value) __extendsfdf2(value)
-float __addsf3(float left, float right) { return __truncdfsf2(__adddf3(WIDE(left), WIDE(right))); }
-float __subsf3(float left, float right) { return __truncdfsf2(__subdf3(WIDE(left), WIDE(right))); }
-float __mulsf3(float left, float right) { return __truncdfsf2(__muldf3(WIDE(left), WIDE(right))); }
-float __divsf3(float left, float right) { return __truncdfsf2(__divdf3(WIDE(left), WIDE(right))); }
+float __addsf3(float left, float right) { return __truncdfsf2(WIDE(left) + WIDE(right)); }
+float __subsf3(float left, float right) { return __truncdfsf2(WIDE(left) - WIDE(right)); }
+float __mulsf3(float left, float right) { return __truncdfsf2(WIDE(left) * WIDE(right)); }
+float __divsf3(float left, float right) { return __truncdfsf2(WIDE(left) / WIDE(right)); }
 float __rootf(float value) { return __truncdfsf2(__root(WIDE(value))); }
 int __eqsf2(float left, float right) { return __eqdf2(WIDE(left), WIDE(right)); }
 int __ltsf2(float left, float right) { return __ltdf2(WIDE(left), WIDE(right)); }

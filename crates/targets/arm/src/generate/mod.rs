@@ -84,21 +84,10 @@ impl Target for Aapcs {
     const CONVENTION: Convention = Convention {
         arguments: [CORE.split_at(4).0, &SINGLES, DOUBLES.split_at(8).0],
         results: [CORE.split_at(4).0, &SINGLES, DOUBLES.split_at(8).0],
-        window_shift: 0,
-        word: 4,
-        stack_align: 8,
-        argument_align: 8,
-        stack_start: 0,
         splits_arguments: true,
         floats_in_words: FloatsInWords::WhenVariadic,
         aggregates: Aggregates::Split,
-        result_address_at: None,
-        returns_result_address: false,
-        float_count: None,
-        has_call_block: false,
-        has_variadic_area: false,
-        return_address_size: 0,
-        red_zone: 0,
+        ..Convention::PLAIN
     };
 
     const ASM_MODIFIERS: &str = "cP";

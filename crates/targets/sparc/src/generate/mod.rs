@@ -104,8 +104,6 @@ impl Target for SystemV {
         arguments: [&OUTPUTS, &[], &[]],
         results: [&OUTPUTS, &SINGLES, &PAIRS],
         window_shift: 16,
-        word: 4,
-        stack_align: 8,
         argument_align: 4,
         // The window's save area, the result's address, and six words for the arguments in registers.
         stack_start: 92,
@@ -114,11 +112,7 @@ impl Target for SystemV {
         aggregates: Aggregates::ByReference,
         result_address_at: Some(64),
         returns_result_address: true,
-        float_count: None,
-        has_call_block: false,
-        has_variadic_area: false,
-        return_address_size: 0,
-        red_zone: 0,
+        ..Convention::PLAIN
     };
 
     const ASM_MODIFIERS: &str = "cr";

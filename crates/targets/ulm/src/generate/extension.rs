@@ -8,6 +8,7 @@ use super::Selector;
 
 /// How many values one question may look at.
 const MOST_VISITED: usize = 500;
+const MOST_INCOMING: usize = 8;
 
 /// Whether the value was loaded by `Place::load`.
 fn is_loaded(selector: &Selector, value: Value) -> bool {
@@ -37,7 +38,14 @@ fn is_small(selector: &Selector, value: Value) -> bool {
 }
 
 pub fn has_zeros_above(selector: &Selector, value: Value) -> bool {
-    is_small(selector, value) || selector.function.ty(value) < Ty::I32 && is_loaded(selector, value)
+    let function = selector.function;
+    let is_clean = |value| is_small(selector, value) || function.ty(value) < Ty::I32 && is_loaded(selector, value);
+    match function[value] {
+        Inst::Phi(incoming) => {
+            incoming.len() <= MOST_INCOMING && function[incoming].iter().all(|it| is_clean(it.value))
+        }
+        _ => is_clean(value),
+    }
 }
 
 pub fn is_not_negative(selector: &Selector, value: Value) -> bool {

@@ -5,6 +5,7 @@ use ir::{BinaryOp, Ty, UnaryOp, Value};
 
 use super::Selector;
 use super::extension::has_zeros_above;
+use super::integer::register;
 use crate::inst::*;
 use crate::table::Op;
 
@@ -75,7 +76,7 @@ pub fn select(selector: &mut Selector, value: Value) -> bool {
         return false;
     }
     let held = if has_zeros_above(selector, source) { selector.function.ty(source).mask() } else { !0 };
-    let (from, to) = (selector.reg(source), selector.result(value));
+    let (from, to) = (register(selector, source), selector.result(value));
     let (above, below) = (mask.leading_zeros() as i32, mask.trailing_zeros() as i32);
     let is_one_stretch = mask.count_ones() as i32 == 64 - above - below;
     let mask_is_cheap = mask <= 0xffff || selector.is_in_loop();

@@ -38,7 +38,7 @@ impl Place {
                     (index @ (_, 1..), (_, 0)) => (second, index),
                     (_, index) => (first, index),
                 };
-                Place::indexed(selector.reg(base), selector.reg(index), Mode::scaled(shift))
+                Place::indexed(selector.reg(base), integer::register(selector, index), Mode::scaled(shift))
             }
             _ => Place::displaced(selector.reg(base), offset),
         }

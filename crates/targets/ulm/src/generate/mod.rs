@@ -1,7 +1,7 @@
 //! The ULM with the course's calling convention, as the code generator sees it.
 //!
-//! Everything is passed in memory and no register survives a call. `%4` to `%63` are allocated. The last eight are
-//! scratch: for offsets that no instruction can hold, and for the rows of registers that `mulq` and `divq` work on.
+//! Everything is passed in memory and no register survives a call, but for those of [`helpers`]. `%4` to `%63` are
+//! allocated. The last eight are scratch: for offsets that no instruction can hold, and for the rows of registers that `mulq` and `divq` work on.
 
 mod abi;
 mod conditions;
@@ -9,14 +9,15 @@ mod expand;
 mod extension;
 mod fields;
 mod frame;
+mod helpers;
 mod integer;
 mod memory;
 
 use asm::{Anchor, Item, Label, Listing, Piece, Reg, Role};
 use base::Span;
 use codegen::{
-    Aggregates, CallKind, Capabilities, Class, Constraint, Convention, FloatsInWords, Frame, FrameNeeds, FrameSlot,
-    Header, Options, Registers, Target, Units, numbered,
+    CallKind, Capabilities, Class, Constraint, Convention, Frame, FrameNeeds, FrameSlot, Header, Options, Registers,
+    Target, Units, numbered,
 };
 use ir::{Intrinsic, Ty, Value};
 
@@ -79,28 +80,16 @@ impl Target for Course {
     };
 
     const CONVENTION: Convention = Convention {
-        arguments: [&[]; 3],
-        results: [&[]; 3],
-        window_shift: 0,
         word: 8,
-        stack_align: 8,
-        argument_align: 8,
         // The callee saves the return address and the frame pointer there.
         stack_start: 16,
-        splits_arguments: false,
-        floats_in_words: FloatsInWords::Never,
-        aggregates: Aggregates::Copied,
-        result_address_at: None,
-        returns_result_address: false,
-        float_count: None,
         has_call_block: true,
-        has_variadic_area: false,
-        return_address_size: 0,
-        red_zone: 0,
+        ..Convention::PLAIN
     };
 
     const ALIGNS_CODE: bool = false;
     const NARROWEST_SPILL: Ty = Ty::I64;
+    const FRAME_REACH: Option<u32> = Some(128);
     const ASM_MODIFIERS: &str = "c";
 
     fn capabilities(_: &Options) -> Capabilities {
@@ -113,6 +102,7 @@ impl Target for Course {
             remainders: true,
             floating_point: false,
             is_never_interrupted: true,
+            routine: helpers::quick_form,
             ..Capabilities::MINIMAL
         }
     }
@@ -185,6 +175,10 @@ impl Target for Course {
         selector.emit(Place::displaced(SP, offset).load(to, selector.function.ty(value)));
     }
 
+    fn call_helper(selector: &mut Selector, value: Value, call: ir::Call) -> bool {
+        helpers::call(selector, value, call)
+    }
+
     fn move_stack_pointer(selector: &mut Selector, bytes: i32) {
         selector.emit(Inst::with_number(Op::Add, bytes.into(), SP, SP));
     }
@@ -243,6 +237,10 @@ impl Target for Course {
 
     fn uses_frame(inst: &Inst) -> bool {
         inst.fields.iter().any(|reg| [SP, FP].contains(reg))
+    }
+
+    fn slot_of(inst: &Inst) -> Option<FrameSlot> {
+        FrameSlot::of(inst.immediate.anchor)
     }
 
     fn finalise(inst: Inst, frame: &Frame, mut emit: impl FnMut(Inst)) {
