@@ -12,6 +12,9 @@ use crate::generate::{self, Finished, Generated, Settings};
 use crate::{Cores, Options, Output, Product, Stage, View, activity, inspect, optimise, runtime, show};
 use targets::{ForMachine, Machine};
 
+/// In `-fverbose-asm`. A generated line may hold a whole program, and is quoted for each of its functions.
+const LONGEST_QUOTED_LINE: usize = 1000;
+
 pub struct Compile<'c, 'a> {
     pub source: &'c mut Preprocessor<'a>,
     pub path: &'a str,
@@ -139,7 +142,12 @@ fn print<M: Machine>(
     let listings: Vec<_> = code.into_iter().flat_map(|generated| generated.listings).collect();
     let line_of = |span: Span| {
         let location = context.sources.locate(span)?;
-        Some(SourceLine { path: location.path, number: location.line, text: context.sources.line_text(span).0 })
+        let (text, _) = context.sources.line_text(span);
+        Some(SourceLine {
+            path: location.path,
+            number: location.line,
+            text: &text[..text.len().min(LONGEST_QUOTED_LINE)],
+        })
     };
     let line_of = options.code.verbose_assembly.then_some(&line_of as _);
     asm::print(

@@ -58,7 +58,9 @@ impl TypeName<'_> {
                 Kind::Array(Length::Fixed(length)) => declarator += &format!("[{length}]"),
                 Kind::Array(Length::Unknown) => declarator += "[]",
                 Kind::Array(Length::Variable(_)) => declarator += "[*]",
-                Kind::Function(signature) => declarator += &self.parameters(signature, room - declarator.len()),
+                Kind::Function(signature) => {
+                    declarator += &self.parameters(signature, room.saturating_sub(declarator.len()))
+                }
                 _ => break,
             }
             ty = if types.is(ty, Class::ARRAY) { types.element(ty) } else { types.inner(ty) };

@@ -97,6 +97,11 @@ fn what_only_looks_vast_is_quick() {
     let project = Project::new(&[("a.c", &source)]);
     let outcome = project.try_run(&format!("{CAPS}; vitric -c -g a.c; test $(du -k a.o | cut -f1) -lt 1000"));
     assert!(outcome.status == Some(0) && outcome.stderr.ends_with("only the first 10000 warnings are shown\n"));
+
+    let typedefs = (0..14).map(|n| format!("typedef void (*t{})(t{n}, t{n});", n + 1)).collect::<String>();
+    let functions = (0..5000).map(|n| format!("int f{n}(void) {{ return {n}; }}")).collect::<String>();
+    project.write("a.c", format!("typedef int t0; {typedefs} t14 vast; {functions}"));
+    project.run(&format!("{CAPS}; ulimit -f 20000; vitric show tree a.c > tree; vitric -S -fverbose-asm a.c"));
 }
 
 #[test]
