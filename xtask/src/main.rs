@@ -8,6 +8,7 @@ mod judges;
 mod page;
 mod programs;
 mod projects;
+mod scaling;
 mod shell;
 mod simulate;
 mod ulm;
@@ -34,6 +35,8 @@ enum Task {
     Csmith(csmith::Options),
     /// Fuzz the parsers and the linker
     Fuzz(fuzz::Options),
+    /// Time very large inputs and a tenth of each, and measure their memory
+    Scaling(scaling::Options),
     /// Time the explorer, and what it adds to the compiler's start
     BenchExplorer(page::Options),
 }
@@ -47,6 +50,7 @@ fn main() -> Result<()> {
         Task::Ulm(options) => ulm::run(&options),
         Task::Csmith(options) => csmith::run(&options),
         Task::Fuzz(options) => fuzz::run(&options),
+        Task::Scaling(options) => scaling::run(&options),
         Task::BenchExplorer(options) => page::bench(&options),
     }
 }

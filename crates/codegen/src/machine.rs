@@ -114,6 +114,8 @@ pub struct Virtual {
     pub is_constant: bool,
     /// The copy that defines it must stay a boundary between two live ranges.
     pub is_separate: bool,
+    /// Its range has not been traced, so it gets no register and shares no slot.
+    pub stays_in_memory: bool,
     /// The physical register that it is copied from.
     pub hint: Reg,
     pub spill: Option<FrameSlot>,

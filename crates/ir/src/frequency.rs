@@ -38,7 +38,7 @@ impl Frequencies {
         }
         refill(&mut self.iterations, function.blocks.len(), 1.0);
         refill(&mut self.flow, function.blocks.len(), 0.0);
-        for (this, data) in loops.all.iter() {
+        for (this, data) in loops.all.iter().filter(|(_, data)| !data.is_too_deep()) {
             let returning = self.propagate(cfg, loops.blocks(this));
             self.iterations[data.header.index()] = 1.0 / (1.0 - returning).max(1.0 / MOST_ITERATIONS);
         }

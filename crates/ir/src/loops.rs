@@ -28,6 +28,13 @@ pub struct LoopData {
     size: u32,
 }
 
+impl LoopData {
+    /// Work on each loop of a nest takes time in proportion to its depth, so the middle of a very deep one is left out.
+    pub fn is_too_deep(&self) -> bool {
+        self.has_children && self.depth > 16
+    }
+}
+
 #[derive(Default)]
 pub struct Loops {
     pub all: PrimaryMap<Loop, LoopData>,

@@ -4,6 +4,7 @@ use cranelift_entity::EntityRef;
 use ir::{Block, CallFlags, Cfg, Function, Inst, Intrinsic, Pass, Value};
 use smallvec::SmallVec;
 
+use crate::funnel::MOST_WAYS_IN;
 use crate::graph::Needs;
 use crate::pipeline::{Change, Context};
 use crate::ssa::only_value;
@@ -111,6 +112,7 @@ impl Tidier<'_> {
     /// Where a block goes that does nothing else.
     fn passes_on(&self, block: Block) -> Option<Block> {
         match self.function[self.function.first(block)?] {
+            Inst::Jump(to) if self.entries[to.index()] as usize >= MOST_WAYS_IN => None,
             Inst::Jump(to) if to != block && self.function.blocks[block].symbol.is_none() => Some(to),
             _ => None,
         }

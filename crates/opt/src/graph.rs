@@ -1,6 +1,7 @@
 //! The analyses of a function's control flow, computed when a pass needs them and kept until the graph changes.
 
 use ir::{Block, Cfg, Dominators, Frequencies, Function, Incoming, Inst, Loop, Loops, Ty};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// Each includes those before it.
@@ -69,7 +70,7 @@ impl Graph {
         for (this, data) in self.loops.all.iter().filter(|(_, data)| data.is_natural) {
             if self.preheader(function, this).is_none() && function.blocks[data.header].symbol.is_none() {
                 let entries: SmallVec<[Block; 4]> = self.entries(this).collect();
-                gather_edges(function, &entries, data.header);
+                gather_edges(function, &entries, entries.len(), data.header);
             }
         }
         function.layout.len() > before
@@ -101,25 +102,31 @@ impl Graph {
     }
 }
 
-/// Leads the edges from `sources` to `target` through one new block, with phis where they bring different values.
-pub fn gather_edges(function: &mut Function, sources: &[Block], target: Block) -> Block {
-    let middle = function.new_block();
+/// Leads the edges from each `group` of `sources` to `target` through a new block, with phis where they bring
+/// different values. Gives the new blocks.
+pub fn gather_edges(function: &mut Function, sources: &[Block], group: usize, target: Block) -> Vec<Block> {
+    let middles: Vec<Block> = sources.chunks(group).map(|_| function.new_block()).collect();
+    let group_of: FxHashMap<Block, usize> = (0..).zip(sources).map(|(index, &from)| (from, index / group)).collect();
     let mut cursor = function.cursor(target);
     while let Some((phi, Inst::Phi(list))) = cursor.next(function).map(|value| (value, function[value])) {
-        let moved: SmallVec<[Incoming; 4]> =
-            function[list].iter().copied().filter(|entry| sources.contains(&entry.block)).collect();
-        let mut value = moved[0].value;
-        if moved.iter().any(|entry| entry.value != value) {
-            let list = function.list(moved);
-            value = function.push(middle, Inst::Phi(list), function.ty(phi), function.span(phi));
+        let mut moved: Vec<Incoming> = function[list].iter().copied().filter(|it| group_of.contains_key(&it.block)).collect();
+        moved.sort_by_key(|entry| group_of[&entry.block]);
+        function.retain_incoming(phi, |entry| !group_of.contains_key(&entry.block));
+        for (entries, &middle) in moved.chunks(group).zip(&middles) {
+            let mut value = entries[0].value;
+            if entries.iter().any(|entry| entry.value != value) {
+                let list = function.list(entries.iter().copied());
+                value = function.push(middle, Inst::Phi(list), function.ty(phi), function.span(phi));
+            }
+            function.add_incoming(phi, middle, value);
         }
-        function.retain_incoming(phi, |entry| !sources.contains(&entry.block));
-        function.add_incoming(phi, middle, value);
     }
-    function.push(middle, Inst::Jump(target), Ty::Void, function.span(function.terminator(sources[0])));
-    sources.iter().for_each(|&source| function.map_successors(source, |to| if to == target { middle } else { to }));
-    function.layout.push(middle);
-    middle
+    for (sources, &middle) in sources.chunks(group).zip(&middles) {
+        function.push(middle, Inst::Jump(target), Ty::Void, function.span(function.terminator(sources[0])));
+        sources.iter().for_each(|&source| function.map_successors(source, |to| if to == target { middle } else { to }));
+    }
+    function.layout.extend(&middles);
+    middles
 }
 
 /// Makes `block` go to `kept` alone, which must be one of its successors.

@@ -11,6 +11,7 @@ mod dead_stores;
 mod devirtualise;
 mod duplicate;
 mod fold;
+mod funnel;
 mod graph;
 mod idioms;
 mod inline;

@@ -43,10 +43,8 @@ fn merge(function: &mut Function, first: Block, second: Block, shared: Block) ->
     let only_tests = function.insts(second).enumerate().all(|(index, inst)| {
         index < 3 && matches!(function[inst], Inst::Compare(..) | Inst::Binary(BinaryOp::Add, ..) | Inst::Branch { .. })
     });
-    let agree = function
-        .phis(shared)
-        .all(|(_, list)| function.incoming_from(list, first) == function.incoming_from(list, second));
-    let joined = one.union(other).filter(|_| value == same && only_tests && agree && first != second)?;
+    let agrees = |(_, list)| function.incoming_from(list, first) == function.incoming_from(list, second);
+    let joined = one.union(other).filter(|_| value == same && only_tests && first != second && function.phis(shared).all(agrees))?;
     // The shorter of the range and its complement has the smaller constants.
     let (range, is_shared) =
         joined.complement().filter(|rest| rest.span < joined.span).map_or((joined, true), |rest| (rest, false));

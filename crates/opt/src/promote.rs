@@ -15,6 +15,9 @@ use crate::ssa;
 const LARGEST_TRANSFER: i64 = 256;
 const MOST_PIECES: usize = 24;
 
+/// With so many variables live at once, most would be spilled anyway, and the time would grow with their square.
+const LIVE_BLOCKS_PER_VALUE: usize = 4;
+
 /// A load or store of a slot; or a block transfer or call that copies it, whose type is `Void`.
 #[derive(Clone, Copy)]
 struct Use {
@@ -40,7 +43,11 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     }
     let mut builder = ssa::Builder::new(function);
     let mut promoted = has_transfers;
+    let budget = LIVE_BLOCKS_PER_VALUE * function.value_count() + (1 << 18);
     for uses in uses.chunk_by(|a, b| a.slot == b.slot) {
+        if builder.blocks_visited > budget && is_sparse(function, &context.graph.cfg, uses) {
+            continue;
+        }
         let Some(parts) = partition(uses, function.pointer) else { continue };
         for part in &parts {
             let within = uses.iter().filter(|it| (part.start..part.end).contains(&it.start));
@@ -52,6 +59,12 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
         function.resolve_all();
     }
     Change::Instructions.when(promoted)
+}
+
+/// Whether a variable lives through many blocks for each use.
+fn is_sparse(function: &Function, cfg: &ir::Cfg, uses: &[Use]) -> bool {
+    let ranks = || uses.iter().filter_map(|it| function.block_of(it.inst)).map(|block| cfg.rank(block));
+    ranks().max().zip(ranks().min()).is_some_and(|(last, first)| last - first > 16 * uses.len())
 }
 
 #[inline]

@@ -19,6 +19,8 @@ struct State {
 }
 
 pub struct Builder {
+    /// The work done so far, for all variables.
+    pub blocks_visited: usize,
     states: Vec<State>,
     variable: u32,
     live: Vec<Block>,
@@ -28,6 +30,7 @@ pub struct Builder {
 impl Builder {
     pub fn new(function: &Function) -> Builder {
         Builder {
+            blocks_visited: 0,
             states: vec![State::default(); function.blocks.len()],
             variable: 0,
             live: Vec::new(),
@@ -96,6 +99,7 @@ impl Builder {
         } else {
             self.live.sort_unstable_by_key(|&block| cfg.rank(block));
         }
+        self.blocks_visited += self.live.len();
         self.phis.clear();
         for index in 0..self.live.len() {
             let block = self.live[index];

@@ -11,7 +11,7 @@ use ir::{Function, Inst, Module};
 use crate::devirtualise::stored_table;
 use crate::pipeline::{Context, EARLY, LATE};
 use crate::summary::Summary;
-use crate::{Journal, Options, Remark, copy};
+use crate::{Journal, Options, Remark, copy, funnel};
 
 /// A function after the early passes.
 pub(crate) struct Simplified {
@@ -114,6 +114,7 @@ impl Unit {
             let Some(Release(task)) = &self.tasks.get(context.position).map(Release) else { return };
             let mut function = lock(&task.input).take().expect("each task is taken once");
             starting(function.symbol);
+            funnel::narrow_joins(&mut function, &mut context.graph);
             context.run(&mut function, EARLY, context.position * EARLY.len() + 1, false);
             *lock(&task.journal) = std::mem::take(&mut context.journal).placed_in_source(&function);
             let summary = Summary::of(&function, &context);

@@ -3,7 +3,7 @@
 use asm::{Reg, Role};
 use ir::refill;
 
-use super::ranges::{Ranges, Reference, Segment};
+use super::ranges::{Ranges, Reference, SPARSE, Segment, length};
 use super::record::Recorder;
 use super::split::Splitter;
 use crate::machine::{Machine, virtual_index, virtual_reg, visit_registers};
@@ -11,9 +11,6 @@ use crate::{Class, Operation, Target, Units};
 
 /// Saving and restoring a preserved register, in loads, less what later ranges gain from its being there.
 pub const FIRST_USE_COST: f32 = 1.0;
-
-/// A range with this many slots for each reference, none of them in a loop, has little to gain from splitting.
-const SPARSE: usize = 400;
 
 /// Where a move goes. Moves at the same point happen at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -200,7 +197,7 @@ impl Assigner {
             let priority =
                 weight / (segments.iter().map(duration).sum::<f64>() as f32).max(f32::MIN_POSITIVE).powf(0.75);
             self.queue.push(u64::from(!priority.to_bits()) << 32 | number as u64);
-            if wish != 0 && segments.iter().map(|segment| segment.end - segment.start).sum::<u32>() < 400 {
+            if wish != 0 && length(segments) < SPARSE {
                 let slots = segments.iter().flat_map(|segment| segment.slots());
                 slots.for_each(|slot| self.occupancy.coveted[slot] |= wish);
             }
@@ -211,6 +208,9 @@ impl Assigner {
     fn assign<T: Target>(&mut self, machine: &mut Machine<T::Inst>, ranges: &Ranges, number: usize) {
         let (class, references, segments) =
             (machine.virtuals[number].class, ranges.references(number), &ranges.segments[number]);
+        if machine.virtuals[number].stays_in_memory {
+            return self.spilled.push(number as u32);
+        }
         let occupancy = &mut self.occupancy;
         // The room that its nodes have kept is for this range.
         references.iter().for_each(|reference| occupancy.change_room(class, reference.segment(), 1));
@@ -228,9 +228,8 @@ impl Assigner {
             Some(_) => FIRST_USE_COST * machine.blocks[machine.prologue].frequency,
             None => f32::INFINITY,
         };
-        let length: usize = segments.iter().map(|segment| segment.slots().len()).sum();
         let weight = || references.iter().map(|&reference| benefit(machine, ranges, number, reference)).sum::<f32>();
-        if length > SPARSE * references.len().max(4) && (whole.is_some() || weight() <= references.len().min(4) as f32)
+        if length(segments) > SPARSE * references.len().max(4) && (whole.is_some() || weight() <= references.len().min(4) as f32)
         {
             tolerable_loss = 0.0;
         }

@@ -5,8 +5,15 @@ use cranelift_entity::EntityRef;
 use ir::{Block, refill};
 use smallvec::SmallVec;
 
-use crate::machine::{Exit, Machine, virtual_index, virtual_reg, visit_registers};
+use crate::machine::{Exit, Machine, Virtual, virtual_index, virtual_reg, visit_registers};
 use crate::{Flow, Operation, Target};
+
+/// A range with this many slots for each reference has little to gain from a register.
+pub const SPARSE: usize = 400;
+
+/// Once the ranges are this many deep on average, further sparse ones stay in memory. Following each through the
+/// whole function would take quadratic time.
+const MOST_LIVE: usize = 100;
 
 /// The slots `start..end`. Node `n` reads in slot `2n` and writes in `2n + 1`.
 #[derive(Clone, Copy, Debug)]
@@ -93,11 +100,19 @@ impl Ranges {
         self.gather_references::<T>(machine);
         refill(&mut self.marks, self.stretches.len(), Marks::default());
         self.segments.clear();
-        for (number, data) in machine.virtuals.iter().enumerate() {
+        let mut budget = MOST_LIVE * 2 * machine.nodes.len() + (1 << 22);
+        for (number, data) in machine.virtuals.iter_mut().enumerate() {
+            let longest = if budget > 0 { usize::MAX } else { SPARSE * self.references(number).len() };
             let mut segments = Segments::new();
             match data.crosses_blocks {
-                true => self.trace(number, &mut segments),
+                true => data.stays_in_memory = !self.trace(number, longest, &mut segments),
                 false => self.references(number).iter().for_each(|&reference| extend(&mut segments, reference)),
+            }
+            let length = length(&segments);
+            budget = budget.saturating_sub(length);
+            data.stays_in_memory |= length > longest;
+            if data.stays_in_memory {
+                segments = self.references(number).iter().map(|reference| reference.segment()).collect();
             }
             self.segments.push(segments);
         }
@@ -186,8 +201,8 @@ impl Ranges {
         }
     }
 
-    /// Follows a register from each use back to its definitions.
-    fn trace(&mut self, number: usize, segments: &mut Segments) {
+    /// Follows a register from each use back to its definitions. Gives up after passing through `most` slots.
+    fn trace(&mut self, number: usize, mut most: usize, segments: &mut Segments) -> bool {
         let stamp = number as u32 + 1;
         let references =
             &self.references[self.reference_starts[number] as usize..self.reference_starts[number + 1] as usize];
@@ -214,7 +229,12 @@ impl Ranges {
                     marks.live_in = stamp;
                     self.touched.push(edge.from);
                     self.work.push(edge.from);
+                    most = most.saturating_sub(self.stretches[edge.from as usize].slots.slots().len());
                 }
+            }
+            if most == 0 && !self.work.is_empty() {
+                self.work.clear();
+                return false;
             }
         }
         if self.touched.len() * 8 > self.marks.len() {
@@ -238,6 +258,7 @@ impl Ranges {
                 last.end = slots.end;
             }
         }
+        true
     }
 
     fn leader(&mut self, reg: Reg) -> Option<usize> {
@@ -268,8 +289,8 @@ impl Ranges {
             let (Some(to), Some(from), false) = (self.leader(to), self.leader(from), is_separate) else { continue };
             if to != from {
                 let (kept, merged) = (machine.virtuals[to], machine.virtuals[from]);
-                let differ = kept.class != merged.class || kept.is_constant || merged.is_constant;
-                if differ || overlap(&self.segments[to], &self.segments[from]) {
+                let is_apart = |data: Virtual| data.is_constant || data.stays_in_memory;
+                if kept.class != merged.class || is_apart(kept) || is_apart(merged) || overlap(&self.segments[to], &self.segments[from]) {
                     continue;
                 }
                 let taken = std::mem::take(&mut self.segments[from]);
@@ -296,6 +317,11 @@ fn extend(segments: &mut Segments, reference: Reference) {
     }
 }
 
+#[inline]
+pub fn length(segments: &[Segment]) -> usize {
+    segments.iter().map(|segment| segment.slots().len()).sum()
+}
+
 pub fn overlap(first: &[Segment], second: &[Segment]) -> bool {
     let (short, mut long) = if first.len() < second.len() { (first, second) } else { (second, first) };
     short.iter().any(|segment| {
@@ -309,18 +335,19 @@ pub fn unite(segments: &mut Segments, mut added: Segments) {
     if segments.len() < added.len() {
         std::mem::swap(segments, &mut added);
     }
-    if added.len() > 4 {
-        segments.extend(added);
-        return segments.sort_by_key(|segment| segment.start);
-    }
-    for segment in added {
-        let place = segments.partition_point(|other| other.start < segment.start);
-        if place > 0 && segments[place - 1].end == segment.start {
-            segments[place - 1].end = segment.end;
-        } else if segments.get(place).is_some_and(|next| next.start == segment.end) {
-            segments[place].start = segment.start;
-        } else {
-            segments.insert(place, segment);
+    let (Some(first), Some(last)) = (added.first(), added.last()) else { return };
+    let start = segments.partition_point(|other| other.end < first.start);
+    let end = segments.partition_point(|other| other.start <= last.end);
+    let mut merged: SmallVec<[Segment; 8]> = SmallVec::with_capacity(end - start + added.len());
+    let (mut old, mut new) = (segments[start..end].iter().peekable(), added.iter().peekable());
+    while let Some(&next) = old.next_if(|it| new.peek().is_none_or(|other| it.start < other.start)).or_else(|| new.next()) {
+        match merged.last_mut() {
+            Some(last) if last.end == next.start => last.end = next.end,
+            _ => merged.push(next),
         }
     }
+    let reused = merged.len().min(end - start);
+    segments[start..start + reused].copy_from_slice(&merged[..reused]);
+    segments.drain(start + reused..end);
+    segments.insert_from_slice(start + reused, &merged[reused..]);
 }

@@ -57,6 +57,10 @@ impl<T: Target> Rewriter<T> {
             if data.is_constant {
                 continue;
             }
+            if data.stays_in_memory {
+                machine.spill_slot(number);
+                continue;
+            }
             let mut recent = slots.iter_mut().rev().take(SLOTS_TRIED);
             match recent.find(|(_, size, taken)| *size == data.ty.bytes() && !overlap(taken, segments)) {
                 Some((slot, _, taken)) => {

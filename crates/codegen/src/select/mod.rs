@@ -276,7 +276,8 @@ impl<T: Target> Selector<'_, T> {
             }
             let mut from = if function[source].is_floating() { Reg::NONE } else { self.reg(source) };
             // The copies happen at once: one must not see what an earlier one wrote.
-            if from.is_some() && copies.iter().any(|&(earlier, ..)| self.state.values[earlier.index()].home == from) {
+            let may_be_phi = matches!(function[source], Inst::Phi(_) | Inst::Unary(..));
+            if may_be_phi && copies.iter().any(|&(earlier, ..)| self.state.values[earlier.index()].home == from) {
                 from = self.copied(from, function.ty(phi));
             }
             self.reg(phi);

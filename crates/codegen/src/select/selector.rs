@@ -11,6 +11,7 @@ use crate::{Class, Flow, FrameSlot, Node, Operation, Options, Target, Units};
 
 /// Bounds the searches among a function's hoisted and pooled constants.
 const CONSTANTS_SEARCHED: usize = 64;
+const LOOPS_SEARCHED: usize = 16;
 const PLENTY_OF_REGISTERS: usize = 32;
 /// With that many, a block need run only this often for each entry into its loop to have its constants hoisted.
 const LEAST_SHARE: f32 = 0.02;
@@ -98,6 +99,7 @@ impl<T: Target> Selector<'_, T> {
             crosses_blocks: false,
             is_constant: false,
             is_separate: false,
+            stays_in_memory: false,
             hint,
             spill: None,
         };
@@ -219,7 +221,7 @@ impl<T: Target> Selector<'_, T> {
             return None;
         }
         let Flow { cfg, loops, .. } = self.flow;
-        let natural = loops.outwards(loops.of(self.block)).take_while(|&this| loops.all[this].is_natural);
+        let natural = loops.outwards(loops.of(self.block)).take(LOOPS_SEARCHED).take_while(|&this| loops.all[this].is_natural);
         let entered_once = |this| match cfg.predecessors(loops.all[this].header) {
             [entry, latch, ..] if loops.contains(this, *latch) => Some(*entry),
             _ => None,

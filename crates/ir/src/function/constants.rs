@@ -28,12 +28,11 @@ impl Function {
         if ty.bytes() <= 8 || ty == Ty::I128 && i128::from(bits as i64) == bits as i128 {
             return self.int(ty, bits as i64);
         }
-        let known = self.wide_constants.iter().rposition(|&other| other == bits);
-        let index = known.unwrap_or_else(|| {
+        let index = *self.wide_indices.entry(bits).or_insert_with(|| {
             self.wide_constants.push(bits);
-            self.wide_constants.len() - 1
+            self.wide_constants.len() as u32 - 1
         });
-        self.intern((index as i64, 1 << 8 | ty as u64), Inst::WideConst(index as u32), ty)
+        self.intern((index.into(), 1 << 8 | ty as u64), Inst::WideConst(index), ty)
     }
 
     /// Whether any constant of this type has been made.

@@ -61,7 +61,7 @@ impl Function {
     pub fn add_incoming(&mut self, phi: Value, block: Block, value: Value) {
         let Inst::Phi(mut list) = self[phi] else { unreachable!("only a phi has incoming values") };
         let entry = Incoming { block, value };
-        let spare = Incoming { block: Block::from_u32(NO_BLOCK), value: phi };
+        let spare = spare_entry(phi);
         if self.incoming.get(list.range().end) != Some(&spare) {
             // Moving to twice the room keeps the cost of growth linear.
             let start = self.incoming.len();
@@ -84,6 +84,7 @@ impl Function {
                 kept += 1;
             }
         }
+        self[list][kept..].fill(spare_entry(phi));
         self[phi] = Inst::Phi(List::new(list.start as usize, kept));
     }
 
@@ -91,6 +92,11 @@ impl Function {
     pub fn incoming_from(&self, list: List<Incoming>, from: Block) -> Value {
         self[list].iter().find(|entry| entry.block == from).expect("a phi covers each predecessor").value
     }
+}
+
+/// Marks room that a phi's list may grow into.
+fn spare_entry(phi: Value) -> Incoming {
+    Incoming { block: Block::from_u32(NO_BLOCK), value: phi }
 }
 
 /// An entry type that a function keeps lists of.

@@ -115,6 +115,7 @@ pub struct Function {
     nodes: PrimaryMap<Value, Node>,
     interned: FxHashMap<(i64, u64), Value>,
     wide_constants: Vec<u128>,
+    wide_indices: FxHashMap<u128, u32>,
     constant_types: u16,
     incoming: Vec<Incoming>,
     arguments: Vec<Argument>,
@@ -139,6 +140,7 @@ impl Default for Function {
             nodes: PrimaryMap::new(),
             interned: FxHashMap::default(),
             wide_constants: Vec::new(),
+            wide_indices: FxHashMap::default(),
             constant_types: 0,
             incoming: Vec::new(),
             arguments: Vec::new(),
@@ -174,6 +176,7 @@ impl Function {
         self.nodes.clear();
         self.interned.clear();
         self.wide_constants.clear();
+        self.wide_indices.clear();
         self.constant_types = 0;
         self.incoming.clear();
         self.arguments.clear();

@@ -35,7 +35,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     let aliases = Aliases::new(function, context);
     let (mut write_backs, mut remarks) = (Vec::new(), Vec::new());
     // Promotion comes last, since it hides a loop's stores until they are put back on its exits.
-    let all = || context.graph.loops.all.iter();
+    let all = || context.graph.loops.all.iter().filter(|(_, data)| !data.is_too_deep());
     let innermost = all().filter(|(_, data)| !data.has_children).map(|(this, _)| (this, true));
     for (this, promotes) in all().map(|(this, _)| (this, false)).chain(innermost) {
         let Some(shape) = Shape::of(function, &context.graph, this) else { continue };
