@@ -44,20 +44,7 @@ pub fn run(options: &Options) -> Result<()> {
     let bench = Bench { options, vitric, scratch: scratch.path() };
 
     println!("{:28}{:>11}{:>11}{:>11}", "", "build", "build cpu", "run");
-    let mut products = vec![[1.0; 3]; options.compilers.len()];
-    for program in &programs {
-        let figures = bench.measure(program).with_context(|| program.name.clone())?;
-        print_row(&program.name, &options.compilers[0], figures[0], 's');
-        for (index, compiler) in options.compilers.iter().enumerate().skip(1) {
-            let ratios: Figures = std::array::from_fn(|column| figures[index][column] / figures[0][column]);
-            products[index] = std::array::from_fn(|column| products[index][column] * ratios[column]);
-            print_row(&program.name, compiler, ratios, 'x');
-        }
-    }
-    for (compiler, product) in options.compilers.iter().zip(products).skip(1) {
-        print_row("geomean", compiler, product.map(|ratio| ratio.powf(1.0 / programs.len() as f64)), 'x');
-    }
-    Ok(())
+    programs.chunk_by(|a, b| a.untuned == b.untuned).try_for_each(|group| bench.print_table(group))
 }
 
 fn print_row(program: &str, compiler: &str, [build, cpu, run]: Figures, unit: char) {
@@ -65,6 +52,24 @@ fn print_row(program: &str, compiler: &str, [build, cpu, run]: Figures, unit: ch
 }
 
 impl Bench<'_> {
+    fn print_table(&self, programs: &[Program]) -> Result<()> {
+        let compilers = &self.options.compilers;
+        let mut products = vec![[1.0; 3]; compilers.len()];
+        for program in programs {
+            let figures = self.measure(program).with_context(|| program.name.clone())?;
+            print_row(&program.name, &compilers[0], figures[0], 's');
+            for (index, compiler) in compilers.iter().enumerate().skip(1) {
+                let ratios: Figures = std::array::from_fn(|column| figures[index][column] / figures[0][column]);
+                products[index] = std::array::from_fn(|column| products[index][column] * ratios[column]);
+                print_row(&program.name, compiler, ratios, 'x');
+            }
+        }
+        for (compiler, product) in compilers.iter().zip(products).skip(1) {
+            print_row("geomean", compiler, product.map(|ratio| ratio.powf(1.0 / programs.len() as f64)), 'x');
+        }
+        Ok(())
+    }
+
     fn measure(&self, program: &Program) -> Result<Vec<Figures>> {
         let tree = program.tree()?;
         let sources = program.sources(&tree)?;

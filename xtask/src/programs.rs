@@ -18,6 +18,9 @@ struct Programs {
 pub struct Program {
     pub name: String,
     package: String,
+    /// Never profiled, and summed up apart.
+    #[serde(default)]
+    pub untuned: bool,
     prepare: Option<String>,
     sources: Vec<String>,
     #[serde(default)]
