@@ -28,7 +28,7 @@ pub enum Inst {
     Result(Value, u32),
     Unary(UnaryOp, Value),
     Binary(BinaryOp, Wrap, Value, Value),
-    /// 1 or 0, in any integer type.
+    /// 1 or 0, in any integer type. Of vectors: all ones or 0, in each lane.
     Compare(Predicate, Value, Value),
     /// The second operand if the first is not zero, else the third.
     Select(Value, Value, Value),
@@ -242,7 +242,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// The result type is the instruction's own.
+    /// The result type is the instruction's own. A conversion of vectors takes as many low lanes as both types have.
     pub enum UnaryOp {
         Neg = "neg", Not = "not",
         /// Undefined for 0.
@@ -259,6 +259,10 @@ named_enum! {
         FloatToSigned = "ftos", FloatToUnsigned = "ftou", SignedToFloat = "stof", UnsignedToFloat = "utof",
         /// The same bits as another type of the same size.
         Bitcast = "bitcast",
+        /// Between a scalar of four or eight bytes and the low bits of a vector, whose other bits are anything.
+        ToVector = "to_vector", FromVector = "from_vector",
+        /// The nearest signed number of half the width to each lane, in the low lanes.
+        Saturate = "saturate",
     }
 }
 
@@ -272,8 +276,12 @@ named_enum! {
         /// The upper half of the full product.
         SignedMulHigh = "smulh", UnsignedMulHigh = "umulh",
         And = "and", Or = "or", Xor = "xor",
+        /// The low lanes of two vectors, in turn.
+        Interleave = "interleave",
         /// A count of the type's width or more gives some unspecified value.
         ShiftLeft = "shl", UnsignedShiftRight = "ushr", SignedShiftRight = "sshr",
+        /// Shifts a whole vector towards its first lane, by a constant number of bytes.
+        BytesDown = "bytes_down",
         /// Rotations take the count modulo the width.
         RotateLeft = "rotl", RotateRight = "rotr",
         FloatAdd = "fadd", FloatSub = "fsub", FloatMul = "fmul", FloatDiv = "fdiv",

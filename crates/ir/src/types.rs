@@ -76,6 +76,11 @@ impl Ty {
         }
     }
 
+    /// The vector of this scalar type, which must have one.
+    pub fn vector(self) -> Ty {
+        *Ty::ALL[Ty::I8x16 as usize..].iter().find(|vector| vector.lane() == self).expect("the type fits a lane")
+    }
+
     /// Wraps `value` to this integer type and extends its sign: the form in which constants are kept.
     #[inline]
     pub fn signed(self, value: i64) -> i64 {

@@ -35,7 +35,8 @@ pub fn unary(op: UnaryOp, from: Ty, to: Ty, bits: u128) -> Option<u128> {
     use UnaryOp::*;
     let unused = 128 - from.bits();
     let result = match op {
-        Bitcast | Truncate | ZeroExtend => bits,
+        Bitcast | Truncate | ZeroExtend | ToVector | FromVector => bits,
+        Saturate => return None,
         _ if to.is_vector() => return None,
         SignExtend => signed(from, bits) as u128,
         Neg => bits.wrapping_neg(),
@@ -71,6 +72,7 @@ pub fn binary(op: BinaryOp, ty: Ty, left: u128, right: u128) -> Option<u128> {
         And => left & right,
         Or => left | right,
         Xor => left ^ right,
+        Interleave | BytesDown => return None,
         _ if ty.is_vector() => return None,
         Add | Offset => left.wrapping_add(right),
         Sub => left.wrapping_sub(right),

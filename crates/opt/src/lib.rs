@@ -28,6 +28,7 @@ mod summary;
 mod tail_calls;
 mod thread;
 mod unit;
+mod vector;
 
 use base::Span;
 

@@ -7,7 +7,7 @@ use crate::graph::{Graph, Needs};
 use crate::{Journal, Options, Remark, Step, Unit};
 use crate::{
     clean, dead_stores, devirtualise, idioms, inline, loops, merge_tests, promote, select, simplify, sink, tail_calls,
-    thread,
+    thread, vector,
 };
 
 /// What a pass changed, and so which analyses still hold.
@@ -90,6 +90,9 @@ pub const LATE: &[Pass] = &[
     SIMPLIFY,
     CLEAN,
     pass("select", select::run, Needs::Cfg),
+    CLEAN.at_level(2),
+    pass("vectorise", vector::loops::run, Needs::Preheaders).at_level(2),
+    pass("pack", vector::straight::run, Needs::Cfg).at_level(2),
     pass("reduce", loops::reduce::run, Needs::Preheaders),
     pass("divide", simplify::divide::run, Needs::Cfg),
     pass("split-returns", tail_calls::split_returns, Needs::Cfg).at_level(2),

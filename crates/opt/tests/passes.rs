@@ -19,7 +19,7 @@ fn check(path: &Path) -> Result<(), Failed> {
     let disabled = pass_names().into_iter().filter(|name| !wanted.contains(name)).map(String::from).collect();
     let unit = Unit::new(
         ir::parse(input)?,
-        Options { level: 2, disabled, check: true, has_classes: true, ..Options::default() },
+        Options { level: 2, disabled, check: true, has_classes: true, has_vectors: true, ..Options::default() },
     );
     unit.simplify(|_| ());
     let print = |needed| ir::print(&unit.finish(needed), &unit.globals().symbols).to_string();

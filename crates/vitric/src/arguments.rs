@@ -13,6 +13,16 @@ use crate::invocation::{Goal, Input, Invocation, SavedStages};
 use crate::simulation::Simulation;
 use crate::{flags, makefile, query, response};
 
+/// gcc's and clang's names after `-f` and `-fno-`, and the passes that they stand for.
+const PASS_SWITCHES: [(&[&str], &[&str]); 6] = [
+    (&["unroll-loops"], &["unroll"]),
+    (&["if-conversion"], &["select"]),
+    (&["optimize-sibling-calls"], &["tail-calls"]),
+    (&["tree-vectorize"], &["vectorise", "pack"]),
+    (&["tree-loop-vectorize", "vectorize"], &["vectorise"]),
+    (&["tree-slp-vectorize", "slp-vectorize"], &["pack"]),
+];
+
 type Result<T = ()> = std::result::Result<T, String>;
 
 /// Options whose value is joined to them or is the next argument. No name starts with an earlier one.
@@ -356,14 +366,9 @@ impl Parser {
             "function-sections" => code.function_sections = on,
             "data-sections" => code.data_sections = on,
             "inline" => options.optimiser.no_inline = !on,
-            "unroll-loops" | "if-conversion" | "optimize-sibling-calls" => {
-                let pass = match name {
-                    "unroll-loops" => "unroll",
-                    "if-conversion" => "select",
-                    _ => "tail-calls",
-                };
-                options.optimiser.disabled.retain(|disabled| disabled != pass);
-                options.optimiser.disabled.extend((!on).then(|| pass.into()));
+            _ if let Some(&(_, passes)) = PASS_SWITCHES.iter().find(|(names, _)| names.contains(&name)) => {
+                options.optimiser.disabled.retain(|disabled| !passes.contains(&disabled.as_str()));
+                options.optimiser.disabled.extend(passes.iter().filter(|_| !on).map(|&pass| pass.into()));
             }
             "opt-info" | "opt-info-all" => (options.optimiser.tells_done, options.optimiser.tells_missed) = (on, on),
             "opt-info-optimized" => options.optimiser.tells_done = on,

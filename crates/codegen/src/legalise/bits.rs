@@ -11,7 +11,7 @@ impl Expander<'_> {
         let can = self.can;
         let is_whole = ty == can.word || ty < can.word && can.narrow_arithmetic;
         Some(match op {
-            Truncate | ZeroExtend | SignExtend | Neg | Not | Bitcast | FloatNeg | FloatAbs => return None,
+            Truncate | ZeroExtend | SignExtend | Neg | Not | Bitcast | FloatNeg | FloatAbs | FromVector => return None,
             _ if ty.is_vector() => return None,
             CountOnes | LeadingZeros | TrailingZeros | SwapBytes if ty > can.word => self.by_halves(op, ty, operand),
             CountOnes if !(can.count_ones && ty >= Ty::I32) => self.count_ones(operand),

@@ -31,12 +31,10 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
         // The body runs once, as its last iteration: each counter starts where it would have got to.
         let mut last_values = Vec::new();
         for counter in shape.counters.iter().filter(|counter| results.contains(&counter.phi)) {
-            let op = if let Inst::Binary(op, ..) = function[counter.next] { op } else { BinaryOp::Add };
             let editor = &mut shape.before(function);
-            let repeats = test.repeats_as(editor, editor.ty(counter.phi));
-            let moved = editor.binary(BinaryOp::Mul, repeats, counter.step);
-            let last = editor.binary(op, counter.start, moved);
-            let after = editor.binary(op, last, counter.step);
+            let repeats = test.repeats(editor);
+            let last = counter.after(editor, repeats);
+            let after = editor.binary(BinaryOp::Add, last, counter.step);
             last_values.extend(evaluate(function, after).map(|bits| function.ty(after).signed(bits as i64)));
             function.retain_incoming(counter.phi, |entry| entry.block != shape.preheader);
             function.add_incoming(counter.phi, shape.preheader, last);
@@ -56,10 +54,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
 
 /// The header's phis that the code after the loop depends on.
 fn carried_results(function: &Function, shape: &Shape, uses: &[u32]) -> SmallVec<[Value; 4]> {
-    let mut inside = rustc_hash::FxHashMap::<Value, u32>::default();
-    shape
-        .insts(function)
-        .for_each(|value| function.for_each_operand(value, |operand| *inside.entry(operand).or_default() += 1));
+    let inside = shape.uses_inside(function);
     let is_used_outside =
         |value: &Value| uses.get(value.index()).is_none_or(|&all| all > inside.get(value).copied().unwrap_or(0));
     // The body's own branches must go in the last iteration as they would have.

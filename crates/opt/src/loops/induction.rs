@@ -1,6 +1,7 @@
 //! Values that change by a fixed step in each iteration, and how many iterations there are.
 
 use ir::{BinaryOp, Block, Editor, Function, Inst, Loop, Predicate, Ty, UnaryOp, Value, Wrap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::graph::Graph;
@@ -14,6 +15,16 @@ pub struct Counter {
     pub next: Value,
     pub step: Value,
     pub wrap: Wrap,
+}
+
+impl Counter {
+    /// Builds its value after an unsigned number of steps.
+    pub fn after(&self, editor: &mut Editor, steps: Value) -> Value {
+        let op = if let Inst::Binary(op, ..) = editor.function[self.next] { op } else { BinaryOp::Add };
+        let steps = editor.resize(steps, editor.ty(self.phi), UnaryOp::ZeroExtend);
+        let moved = editor.binary(BinaryOp::Mul, steps, self.step);
+        editor.binary(op, self.start, moved)
+    }
 }
 
 /// A natural loop with a preheader.
@@ -72,6 +83,13 @@ impl<'a> Shape<'a> {
 
     pub fn insts(&self, function: &Function) -> impl Iterator<Item = Value> {
         self.blocks().iter().flat_map(|&block| function.insts(block))
+    }
+
+    /// How many times the loop itself uses each value.
+    pub fn uses_inside(&self, function: &Function) -> FxHashMap<Value, u32> {
+        let mut uses = FxHashMap::default();
+        self.insts(function).for_each(|value| function.for_each_operand(value, |it| *uses.entry(it).or_default() += 1));
+        uses
     }
 
     /// Whether `value` is defined outside the loop.

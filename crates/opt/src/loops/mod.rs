@@ -2,7 +2,7 @@
 
 pub mod delete;
 pub mod hoist;
-mod induction;
+pub mod induction;
 pub mod reduce;
 pub mod rotate;
 pub mod unroll;

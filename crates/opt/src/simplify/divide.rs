@@ -19,22 +19,26 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     });
     for &(value, op, wrap, dividend, divisor) in &divisions {
         context.remark(function.span(value), || format!("division by {divisor} done without a divide instruction"));
-        let editor = &mut function.before(value);
-        let mut result = match op {
-            SignedDiv if wrap == Wrap::Never => exact(editor, dividend, divisor),
-            SignedDiv | SignedRem => signed(editor, dividend, divisor),
-            _ => unsigned(editor, dividend, editor.ty(value).unsigned(divisor)),
-        };
-        if let SignedRem | UnsignedRem = op {
-            let product = editor.binary_int(Mul, result, divisor);
-            result = editor.binary(Sub, dividend, product);
-        }
+        let result = without_dividing(&mut function.before(value), op, wrap, dividend, divisor);
         function.replace(value, result);
     }
     if !divisions.is_empty() {
         function.resolve_all();
     }
     Change::Instructions.when(!divisions.is_empty())
+}
+
+pub(super) fn without_dividing(editor: &mut Editor, op: BinaryOp, wrap: Wrap, dividend: Value, divisor: i64) -> Value {
+    let quotient = match op {
+        SignedDiv if wrap == Wrap::Never => exact(editor, dividend, divisor),
+        SignedDiv | SignedRem => signed(editor, dividend, divisor),
+        _ => unsigned(editor, dividend, editor.ty(dividend).unsigned(divisor)),
+    };
+    if let SignedDiv | UnsignedDiv = op {
+        return quotient;
+    }
+    let product = editor.binary_int(Mul, quotient, divisor);
+    editor.binary(Sub, dividend, product)
 }
 
 /// With no remainder, dividing by an odd number is multiplying by its inverse modulo the word.

@@ -12,6 +12,8 @@ pub mod divide;
 pub mod facts;
 mod library;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 use std::collections::hash_map::Entry;
 

@@ -8,6 +8,7 @@ mod damaged;
 mod debug_data;
 mod debugger;
 mod failures;
+mod generated;
 mod hardening;
 mod lab;
 mod language;
@@ -23,7 +24,6 @@ mod outputs;
 mod preprocessor;
 mod prototypes;
 mod saved_files;
-mod signatures;
 mod simulator;
 #[path = "../support/mod.rs"]
 mod support;

@@ -8,11 +8,11 @@ use super::{Model, Selector, address, memory, size_of_type, x87};
 use crate::inst::*;
 use crate::table::Op;
 
-fn by_precision(ty: Ty, single: Op, double: Op) -> Op {
+pub fn by_precision(ty: Ty, single: Op, double: Op) -> Op {
     if ty == Ty::F32 { single } else { double }
 }
 
-fn sse(op: Op, to: Reg, from: impl IntoOperand) -> Inst {
+pub fn sse(op: Op, to: Reg, from: impl IntoOperand) -> Inst {
     Inst::binary(op, Size::Xmmword, to, from)
 }
 
@@ -57,27 +57,6 @@ pub fn binary(selector: &mut Selector<impl Model>, value: Value, op: BinaryOp, l
     };
     let (left, right) = if op.is_commutative() { integer::commuted(selector, left, right) } else { (left, right) };
     in_place(selector, by_precision(selector.function.ty(value), single, double), value, left, right);
-}
-
-/// An operation on each lane. Its operands are in registers, since one in memory would have to be aligned.
-pub fn packed(selector: &mut Selector<impl Model>, value: Value, op: BinaryOp, left: Value, right: Value) {
-    let lane = selector.function.ty(value).lane();
-    let by_width = |ops: [Op; 4]| ops[lane.bytes().ilog2() as usize];
-    let op = match op {
-        BinaryOp::Add => by_width([Op::Paddb, Op::Paddw, Op::Paddd, Op::Paddq]),
-        BinaryOp::Sub => by_width([Op::Psubb, Op::Psubw, Op::Psubd, Op::Psubq]),
-        BinaryOp::And => Op::Pand,
-        BinaryOp::Or => Op::Por,
-        BinaryOp::Xor => Op::Pxor,
-        BinaryOp::FloatAdd => by_precision(lane, Op::Addps, Op::Addpd),
-        BinaryOp::FloatSub => by_precision(lane, Op::Subps, Op::Subpd),
-        BinaryOp::FloatMul => by_precision(lane, Op::Mulps, Op::Mulpd),
-        BinaryOp::FloatDiv => by_precision(lane, Op::Divps, Op::Divpd),
-        _ => unreachable!("lowering does {op:?} on vectors lane by lane"),
-    };
-    let (right, to) = (selector.reg(right), selector.result(value));
-    selector.move_into(to, left);
-    selector.emit(sse(op, to, right));
 }
 
 /// Sets the flags as for `right - left`.

@@ -9,6 +9,7 @@ mod frame;
 mod inline_asm;
 mod integer;
 mod memory;
+mod packed;
 mod peephole;
 mod spill;
 mod x87;
@@ -187,11 +188,15 @@ impl<const LONG: bool> Target for SystemV<LONG> {
                 selector.emit(memory::load(to, from, ty));
             }
             Binary(op, _, left, right) if ty.is_int() => integer::binary(selector, value, op, left, right),
-            Binary(op, _, left, right) if ty.is_vector() => float::packed(selector, value, op, left, right),
+            Binary(op, _, left, right) if ty.is_vector() => packed::binary(selector, value, op, left, right),
             Binary(op, _, left, right) => float::binary(selector, value, op, left, right),
             Unary(op, operand) if ty.is_int() && selector.function.ty(operand).is_int() => {
                 integer::unary(selector, value, op, operand)
             }
+            Unary(op, operand) if ty.max(selector.function.ty(operand)).is_vector() => {
+                packed::unary(selector, value, op, operand)
+            }
+            Compare(predicate, left, right) if ty.is_vector() => packed::compare(selector, value, predicate, left, right),
             Unary(op, operand) => float::unary(selector, value, op, operand),
             Compare(..) => compare::materialise(selector, value),
             Select(test, yes, no) if ty.is_int() => compare::select(selector, value, test, yes, no),

@@ -1,7 +1,8 @@
-//! Functions with random signatures, called from our objects to the judge's and back. `SEEDS=N` tries more.
+//! Functions with random signatures, called from our objects to the judge's and back.
 
 use std::fmt::Write;
 
+use super::{Random, kept, seeds};
 use crate::Project;
 use crate::support::targets;
 
@@ -36,7 +37,7 @@ struct Type {
 }
 
 struct Generator {
-    state: u64,
+    random: Random,
     types: Vec<Type>,
     declarations: String,
     callees: String,
@@ -44,33 +45,28 @@ struct Generator {
 }
 
 impl Generator {
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % limit
-    }
-
     fn any_type(&mut self, first: usize) -> Type {
-        let index = first + self.below(self.types.len() - first);
+        let index = first + self.random.below(self.types.len() - first);
         self.types[index].clone()
     }
 
     /// Records of one floating type are common, since some conventions pass those in registers.
     fn add_record(&mut self) {
-        let is_union = self.below(6) == 0;
-        let uniform = ["float", "double", "unsigned char"].get(self.below(7)).map(|&name| scalar(name));
+        let is_union = self.random.below(6) == 0;
+        let uniform = ["float", "double", "unsigned char"].get(self.random.below(7)).map(|&name| scalar(name));
         let name = format!("{} r{}", if is_union { "union" } else { "struct" }, self.types.len());
         let (mut members, mut leaves) = (String::new(), Vec::new());
-        for member in 0..=self.below(4) {
+        for member in 0..=self.random.below(4) {
             let ty = uniform.clone().unwrap_or_else(|| self.any_type(0));
             let ty = if ty.leaves.len() > 4 { scalar("short") } else { ty };
-            let length = (self.below(4) == 0).then(|| 1 + self.below(3));
+            let length = (self.random.below(4) == 0).then(|| 1 + self.random.below(3));
             write!(members, "{} m{member}{}; ", ty.name, length.map_or(String::new(), |it| format!("[{it}]"))).unwrap();
             for index in (0..length.unwrap_or(1)).filter(|_| !is_union || member == 0) {
                 let element = length.map_or(String::new(), |_| format!("[{index}]"));
                 leaves.extend(ty.leaves.iter().map(|(path, leaf)| (format!(".m{member}{element}{path}"), *leaf)));
             }
         }
-        let attribute = [" __attribute__((packed))", " __attribute__((aligned(8)))"].get(self.below(12)).unwrap_or(&"");
+        let attribute = [" __attribute__((packed))", " __attribute__((aligned(8)))"].get(self.random.below(12)).unwrap_or(&"");
         writeln!(self.declarations, "{name} {{ {members}}}{attribute};").unwrap();
         self.types.push(Type { name, leaves });
     }
@@ -79,7 +75,7 @@ impl Generator {
     fn contents(&mut self, variable: &str, ty: &Type) -> (String, String) {
         let (mut fill, mut check) = (format!("  {} {variable};", ty.name), String::from(" "));
         for (path, leaf) in &ty.leaves {
-            let (high, low) = (self.below(1 << 30), self.below(1 << 30));
+            let (high, low) = (self.random.below(1 << 30), self.random.below(1 << 30));
             let value = match *leaf {
                 _ if leaf.starts_with("_Complex") => format!("({leaf})({high}.25 + {low}.5i)"),
                 "float" | "double" | "long double" => format!("({leaf}){high}.{low}L"),
@@ -92,8 +88,8 @@ impl Generator {
     }
 
     fn add_function(&mut self, number: usize) {
-        let (count, is_variadic) = (1 + self.below(14), self.below(3) == 0);
-        let named = if is_variadic { 1 + self.below(count) } else { count };
+        let (count, is_variadic) = (1 + self.random.below(14), self.random.below(3) == 0);
+        let named = if is_variadic { 1 + self.random.below(count) } else { count };
         let (mut parameters, mut body, mut setup) = (Vec::new(), String::new(), String::new());
         for index in 0..count {
             let ty = self.any_type(if is_variadic && index + 1 >= named { FIRST_VARIADIC } else { 0 });
@@ -125,7 +121,7 @@ fn scalar(name: &'static str) -> Type {
 
 fn program(seed: u64) -> String {
     let (declarations, callees, calls) = Default::default();
-    let mut generator = Generator { state: seed, types: SCALARS.map(scalar).into(), declarations, callees, calls };
+    let mut generator = Generator { random: Random(seed), types: SCALARS.map(scalar).into(), declarations, callees, calls };
     (0..RECORDS).for_each(|_| generator.add_record());
     (0..FUNCTIONS).for_each(|number| generator.add_function(number));
     let Generator { declarations, callees, calls, .. } = generator;
@@ -138,17 +134,15 @@ fn program(seed: u64) -> String {
 
 #[test]
 fn calls_agree_with_the_judges() {
-    let seeds = std::env::var("SEEDS").map_or(2, |count| count.parse().unwrap());
     let mut faults = String::new();
-    for (seed, target) in (1..=seeds).flat_map(|seed| targets().map(move |target| (seed, target))) {
+    for (seed, target) in seeds(2).flat_map(|seed| targets().map(move |target| (seed, target))) {
         let project = Project::new(&[("calls.c", &program(seed))]);
         let (judge, ours) = (target.judge.join(" "), format!("vitric -w --target={}", target.name));
         project.run(&format!("{judge} -w -c calls.c -o caller.o; {judge} -w -c -DCALLEE calls.c -o callee.o"));
         for options in ["-O0 callee.o", "-O2 callee.o", "-O0 -DCALLEE caller.o", "-O2 -DCALLEE caller.o"] {
             let ran = project.try_run(&format!("{ours} -fchecking calls.c {options}; {} ./a.out", target.runner));
             if (ran.status, ran.stdout.as_str()) != (Some(0), "done\n") {
-                let kept = format!("{}/calls-{seed}.c", env!("CARGO_TARGET_TMPDIR"));
-                std::fs::copy(project.path("calls.c"), &kept).unwrap();
+                let kept = kept("calls", seed, &program(seed));
                 writeln!(faults, "{kept} on {} with {options}: {ran:?}", target.name).unwrap();
             }
         }
