@@ -118,13 +118,8 @@ fn refusal(
         (Inlining::Suggested, 1) => 12,
         _ if options.for_size || is_cold || options.level == 1 => 0,
         (Inlining::Suggested, _) => 60,
-        (_, 2) => {
-            if summary.calls == 0 {
-                14
-            } else {
-                7
-            }
-        }
+        (_, 2) if summary.calls == 0 => 26,
+        (_, 2) => 14,
         _ => 40,
     };
     let allowed = if frequency > 4.0 { allowed * 2 } else { allowed };

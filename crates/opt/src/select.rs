@@ -56,6 +56,7 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
             (_, Some(join)) if join == then => (join, [block, otherwise]),
             _ => continue,
         };
+        share_addition(function, block, sources, join);
         if then != otherwise && entries[join.index()] < 64 && pays(function, condition, block, sources, join) {
             convert(function, branch, condition, sources, join);
             entries[join.index()] -= 1;
@@ -64,6 +65,34 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
     }
     converted.iter().for_each(|&span| context.remark(span, || "branch replaced by a conditional move".into()));
     Change::Graph.when(!converted.is_empty())
+}
+
+/// Where the sides only add different constants to one floating number, as in rounding, makes them choose just the
+/// constant's bits.
+fn share_addition(function: &mut Function, block: Block, sources: [Block; 2], join: Block) -> Option<()> {
+    let (phi, list) = function.phis(join).next().filter(|(_, list)| list.len() == 2 && !sources.contains(&block))?;
+    let ty = Some(function.ty(phi)).filter(|&ty| ty.is_float() && ty.bytes() <= function.pointer.bytes())?;
+    let addition = |entry: ir::Incoming| match function[entry.value] {
+        Inst::Binary(op @ (BinaryOp::FloatAdd | BinaryOp::FloatSub), _, number, constant)
+            if function.insts(entry.block).eq([entry.value, function.terminator(entry.block)]) =>
+        {
+            Some((number, function.constant_bits(constant)? ^ u128::from(op == BinaryOp::FloatSub) << (ty.bits() - 1)))
+        }
+        _ => None,
+    };
+    let entries = [function[list][0], function[list][1]];
+    let [(number, first), (same, second)] = [addition(entries[0])?, addition(entries[1])?];
+    (number == same && function.phis(join).count() == 1).then_some(())?;
+    let whole = Ty::int(ty.bytes());
+    for (index, bits) in [first, second].into_iter().enumerate() {
+        function.unlink(entries[index].value);
+        function[list][index].value = function.constant(whole, bits);
+    }
+    let mut editor = function.before(phi);
+    let chosen = editor.push(Inst::Phi(list), whole);
+    let constant = editor.bitcast(chosen, ty);
+    function[phi] = Inst::Binary(BinaryOp::FloatAdd, ir::Wrap::Around, number, constant);
+    Some(())
 }
 
 fn pays(function: &Function, condition: Value, block: Block, sources: [Block; 2], join: Block) -> bool {

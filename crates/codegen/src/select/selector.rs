@@ -276,7 +276,8 @@ impl<T: Target> Selector<'_, T> {
         let outlasts_loop = |home| loops.of(self.block).is_some_and(|this| !loops.contains(this, home));
         match self.function.block_of(value) {
             None => true,
-            Some(home) => !(self.is_wanted(value) || self.options.optimise && outlasts_loop(home)),
+            // A phi counts as wanted from the time that a copy into it is selected.
+            Some(home) => !(self.is_wanted(value) && !self.has_one_use(value) || self.options.optimise && outlasts_loop(home)),
         }
     }
 

@@ -44,6 +44,8 @@ pub struct ExitTest {
     pub counter: Counter,
     /// It compares the counter after its step.
     is_after_step: bool,
+    /// The first step does not wrap around.
+    starts_clear: bool,
     predicate: Predicate,
     limit: Value,
     step: i64,
@@ -144,14 +146,16 @@ impl<'a> Shape<'a> {
         let is_pointer = matches!(function[counter.next], Inst::Binary(BinaryOp::Offset, ..));
         let is_bounded = counter.wrap == Wrap::Never && predicate.is_signed() || is_pointer && predicate.is_unsigned();
         // Far enough from the end of the range for one more step.
-        let has_margin = limit.and_then(|limit| function.as_int(limit)).is_some_and(|limit| {
-            let rank = ty.unsigned(if predicate.is_signed() { limit.wrapping_sub(ty.signed_min()) } else { limit });
-            (if step > 0 { ty.mask() - rank } else { rank }) >= step.unsigned_abs()
-        });
+        let has_margin = |value: Value| {
+            function.as_int(value).is_some_and(|it| {
+                let rank = ty.unsigned(if predicate.is_signed() { it.wrapping_sub(ty.signed_min()) } else { it });
+                (if step > 0 { ty.mask() - rank } else { rank }) >= step.unsigned_abs()
+            })
+        };
         let is_countable = match (predicate.unsigned(), step) {
             (Ne | UnsignedLt, 1) | (Ne | UnsignedGt, -1) => true,
             (Ne, _) => is_pointer,
-            (UnsignedLt | UnsignedLe, 1..) | (UnsignedGt | UnsignedGe, ..0) => is_bounded || has_margin,
+            (UnsignedLt | UnsignedLe, 1..) | (UnsignedGt | UnsignedGe, ..0) => is_bounded || limit.is_some_and(has_margin),
             _ => false,
         };
         let limit = limit.unwrap_or(condition);
@@ -160,6 +164,7 @@ impl<'a> Shape<'a> {
             exit,
             counter,
             is_after_step: tested == counter.next,
+            starts_clear: is_bounded || has_margin(counter.start),
             predicate,
             limit,
             step,
@@ -177,8 +182,10 @@ impl ExitTest {
     pub fn repeats(&self, editor: &mut Editor) -> Value {
         let ty = editor.ty(self.counter.phi);
         let limit = if self.tests_zero() { editor.int(ty, 0) } else { self.limit };
-        let first =
-            editor.binary_int(BinaryOp::Add, self.counter.start, if self.is_after_step { self.step } else { 0 });
+        // Counting from the start itself repeats the test that guards most loops, which then folds away.
+        let is_from_start = self.is_after_step && self.starts_clear && self.predicate != Predicate::Ne;
+        let first_step = if self.is_after_step && !is_from_start { self.step } else { 0 };
+        let first = editor.binary_int(BinaryOp::Add, self.counter.start, first_step);
         let (far, near) = if self.step > 0 { (limit, first) } else { (first, limit) };
         let distance = editor.binary(BinaryOp::Sub, far, near);
         if self.predicate == Predicate::Ne {
@@ -187,7 +194,7 @@ impl ExitTest {
         let is_strict = matches!(self.predicate.unsigned(), Predicate::UnsignedLt | Predicate::UnsignedGt);
         let room = editor.binary_int(BinaryOp::Add, distance, -i64::from(is_strict));
         let whole_steps = editor.binary_int(BinaryOp::UnsignedDiv, room, self.step.abs());
-        let (repeats, none) = (editor.binary_int(BinaryOp::Add, whole_steps, 1), editor.int(ty, 0));
+        let (repeats, none) = (editor.binary_int(BinaryOp::Add, whole_steps, (!is_from_start).into()), editor.int(ty, 0));
         let goes_on = editor.compare(self.predicate, Ty::I32, first, limit);
         editor.select(goes_on, repeats, none)
     }

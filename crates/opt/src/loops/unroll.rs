@@ -13,7 +13,7 @@ const MOST_ITERATIONS: u64 = 16;
 pub fn run(function: &mut Function, context: &mut Context) -> Change {
     let budget = match context.options.level {
         _ if context.options.for_size => return Change::None,
-        2 => 100,
+        2 => 200,
         _ => 400,
     };
     let graph = &context.graph;

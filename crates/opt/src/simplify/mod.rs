@@ -250,7 +250,11 @@ impl Simplifier<'_> {
         let is_available = |value: Value| {
             function.block_of(value).is_none_or(|home| home != self.block && dominators.dominates(home, self.block))
         };
+        // Where a loop has lost its usual way in, the value may come from a block that is still to be simplified.
+        let is_final =
+            |value: Value| function.block_of(value).is_none_or(|home| !dominators.precedes(self.block, home));
         let only = ssa::only_value(values.clone(), phi)
+            .filter(|&only| is_final(only))
             .or_else(|| ssa::only_value(defined, phi).filter(|&only| is_available(only)));
         if only.is_none() && function.ty(phi).is_narrow_int() {
             let zeros = !values.fold(0, |ones, value| ones | self.possible_ones(value));

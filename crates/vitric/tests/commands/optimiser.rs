@@ -36,6 +36,7 @@ fn each_option_turns_off_what_it_names() {
         ("-fwrapv", "sub", "long f(int n) { return (long)(n + 1) - n; }"),
         ("-fno-strict-aliasing", "(%rdi), %eax", "int f(int *a, float *b) { *a = 1; *b = 0; return *a; }"),
         ("-fno-unroll-loops", "cmp", "void f(int *a) { for (int i = 0; i < 4; i++) a[i] += i; }"),
+        ("-fno-tree-vectorize", "addl", "void f(int *a) { for (int i = 0; i < 64; i++) a[i] += 3; }"),
         ("-fno-if-conversion", "  j", "int f(int a, int b) { if (a < b) a = b; return a; }"),
         ("-fno-optimize-sibling-calls", "call", "int g(void); int f(void) { return g(); }"),
         ("-fdisable-pass=divide", "div", "int f(int n) { return n / 7; }"),
@@ -84,4 +85,21 @@ fn a_frame_past_the_limit_is_refused() {
 fn a_long_chain_of_tests_is_compiled() {
     let source = format!("int main(int count, char **words) {{ return count{}; }}", " == 0".repeat(100_001));
     Project::new(&[("a.c", &source)]).run("for level in 0 2; do vitric run -O$level a.c; done");
+}
+
+#[test]
+fn wide_joins_and_crowds_of_live_values_stay_right() {
+    let lines = |count: usize, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let source = format!(
+        "int printf(const char *, ...);\n__attribute__((noinline)) unsigned mix(unsigned x) {{ return x * 31 + 7; }}\n\
+         unsigned wide(unsigned x) {{ unsigned a = 1; for (;;) switch (x) {{\n{}default: return a; }} }}\n\
+         unsigned crowded(unsigned x) {{\n{}for (int i = 0; i < 3; i++) {{\n{}}}\n{}return x; }}\n\
+         int main(int count, char **words) {{ printf(\"%u %u\\n\", wide(count), crowded(count)); }}\n",
+        lines(1500, |n| format!("case {n}: a = a * 3 + {n}; x += a % 9 + 1; break;\n")),
+        lines(1500, |n| format!("unsigned v{n} = mix(x + {n});\n")),
+        lines(1500, |n| format!("if (v{n} & 4) v{n} = mix(v{});\n", (n * 7 + 1) % 1500)),
+        lines(1500, |n| format!("x = x * 3 + v{n};\n")),
+    );
+    let printed = Project::new(&[("a.c", &source)]).run("for level in 0 1 2; do vitric run -O$level a.c; done | uniq");
+    assert_eq!(printed.lines().count(), 1, "{printed}");
 }
