@@ -20,6 +20,12 @@ const INTEGERS: [(&str, &str, &str); 9] = [
 const PRELUDE: &str = r#"
 #define HIDE(x) ({ volatile __typeof__(x) hidden = (x); hidden; })
 #define TO(type, low, high, x) ({ __typeof__(x) v = (x); v > low && v < high && v >= -0x1p63 ? (type)v : (type)1; })
+/* On i386, gcc does not round a converted long long unless it stores it. */
+#if defined __i386__ && !defined __VITRIC__
+#define ROUNDED HIDE
+#else
+#define ROUNDED
+#endif
 void show(int line, long double x) {
     union { double number; unsigned long long bits; } high = {x}, low = {x - high.number};
     printf("%d %llx %llx\n", line, x != x ? 1 : high.bits, low.number != low.number ? 1 : low.bits);
@@ -55,7 +61,7 @@ fn number(random: &mut Random, depth: u32) -> String {
     let text = match random.below(if depth == 0 { 1 } else { 9 }) {
         0 => literal(random),
         1 => format!("({}){}", random.pick(&FLOATS), inner(random)),
-        2 => format!("({}){}", random.pick(&FLOATS), integer(random, depth - 1)),
+        2 => format!("ROUNDED(({}){})", random.pick(&FLOATS), integer(random, depth - 1)),
         3 => format!("{}({})", random.word("- - __builtin_fabs __builtin_fabsf"), inner(random)),
         4 => format!("({} ? {} : {})", integer(random, depth - 1), inner(random), inner(random)),
         5 => format!("({} {} {})", inner(random), random.word("+ - *"), integer(random, depth - 1)),
