@@ -131,7 +131,7 @@ impl Trial<'_> {
         };
         let expected = kept(&source.with_extension(target), || {
             // An emulator would have to be told where the target's shared libraries are.
-build(judge.compiler().args((judge.runners[1] != "env").then_some("-static")))?;
+            build(judge.compiler().args((judge.runners[1] != "env").then_some("-static")))?;
             Ok(execute(1, &[judge.runners[1]]).unwrap_or_default())
         })?;
         if expected.is_empty() {

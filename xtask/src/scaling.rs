@@ -41,7 +41,10 @@ const INPUTS: [Input; 9] = [
 pub fn run(options: &Options) -> Result<()> {
     crate::debian::install(&["tcc", "time"])?;
     let vitric = shell::vitric(options.vitric.as_deref())?;
-    println!("{:40}{:>10}{:>10}{:>8}{:>10}{:>10}{:>8}", "", "tenth ms", "full ms", "ratio", "tenth MiB", "full MiB", "ratio");
+    println!(
+        "{:40}{:>10}{:>10}{:>8}{:>10}{:>10}{:>8}",
+        "", "tenth ms", "full ms", "ratio", "tenth MiB", "full MiB", "ratio"
+    );
     let is_chosen = |name: &str| options.only.is_empty() || options.only.iter().any(|part| name.contains(part));
     for (name, size, files) in INPUTS.into_iter().filter(|(name, ..)| is_chosen(name)) {
         let [tenth, full] = [size / 10, size].map(|size| Program::new(&files(size)));
@@ -91,7 +94,8 @@ impl Program {
             output(compiler().arg("-c").args(&inputs))?;
             inputs.iter_mut().for_each(|input| _ = input.set_extension("o"));
         }
-        let best = (0..rounds).try_fold(f64::MAX, |best, _| time(compiler().args(&inputs)).map(|it| best.min(it.cpu)))?;
+        let best =
+            (0..rounds).try_fold(f64::MAX, |best, _| time(compiler().args(&inputs)).map(|it| best.min(it.cpu)))?;
         let kib: f64 = fs::read_to_string(self.folder.path().join("kib"))?.trim().parse()?;
         let printed = output(&mut Command::new(self.folder.path().join("a.out")))?;
         anyhow::ensure!(printed == self.expected, "the program prints something else at -O{level}");
@@ -180,10 +184,15 @@ fn functions(size: usize) -> Vec<String> {
 
 fn object_files(size: usize) -> Vec<String> {
     let file = |n: usize| {
-        format!("unsigned f{0}(unsigned), v{n} = {n};\nunsigned f{n}(unsigned x) {{ return f{0}(x * 3 + v{n}); }}\n", n - 1)
+        format!(
+            "unsigned f{0}(unsigned), v{n} = {n};\nunsigned f{n}(unsigned x) {{ return f{0}(x * 3 + v{n}); }}\n",
+            n - 1
+        )
     };
     let last = size - 1;
-    let main =
-        with_main(&format!("unsigned f{last}(unsigned), f0(unsigned x) {{ return x; }}"), &format!("return f{last}(x);\n"));
+    let main = with_main(
+        &format!("unsigned f{last}(unsigned), f0(unsigned x) {{ return x; }}"),
+        &format!("return f{last}(x);\n"),
+    );
     main.into_iter().chain((1..size).map(file)).collect()
 }

@@ -156,7 +156,9 @@ fn unary_fits(op: UnaryOp, from: Ty, to: Ty) -> bool {
         FloatConvert => from.lane().is_float() && to.lane().is_float() && from != to,
         FloatToSigned | FloatToUnsigned => from.lane().is_float() && to.lane().is_int(),
         SignedToFloat | UnsignedToFloat => from.lane().is_int() && to.lane().is_float(),
-        ToVector | FromVector => matches!(from.min(to).bytes(), 4 | 8) && if op == ToVector { to } else { from }.is_vector(),
+        ToVector | FromVector => {
+            matches!(from.min(to).bytes(), 4 | 8) && if op == ToVector { to } else { from }.is_vector()
+        }
         Saturate => matches!((from, to), (Ty::I16x8, Ty::I8x16) | (Ty::I32x4, Ty::I16x8)),
         Bitcast => from.bytes() == to.bytes(),
     }

@@ -109,7 +109,8 @@ pub fn gather_edges(function: &mut Function, sources: &[Block], group: usize, ta
     let group_of: FxHashMap<Block, usize> = (0..).zip(sources).map(|(index, &from)| (from, index / group)).collect();
     let mut cursor = function.cursor(target);
     while let Some((phi, Inst::Phi(list))) = cursor.next(function).map(|value| (value, function[value])) {
-        let mut moved: Vec<Incoming> = function[list].iter().copied().filter(|it| group_of.contains_key(&it.block)).collect();
+        let mut moved: Vec<Incoming> =
+            function[list].iter().copied().filter(|it| group_of.contains_key(&it.block)).collect();
         moved.sort_by_key(|entry| group_of[&entry.block]);
         function.retain_incoming(phi, |entry| !group_of.contains_key(&entry.block));
         for (entries, &middle) in moved.chunks(group).zip(&middles) {

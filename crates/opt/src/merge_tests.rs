@@ -44,7 +44,9 @@ fn merge(function: &mut Function, first: Block, second: Block, shared: Block) ->
         index < 3 && matches!(function[inst], Inst::Compare(..) | Inst::Binary(BinaryOp::Add, ..) | Inst::Branch { .. })
     });
     let agrees = |(_, list)| function.incoming_from(list, first) == function.incoming_from(list, second);
-    let joined = one.union(other).filter(|_| value == same && only_tests && first != second && function.phis(shared).all(agrees))?;
+    let joined = one
+        .union(other)
+        .filter(|_| value == same && only_tests && first != second && function.phis(shared).all(agrees))?;
     // The shorter of the range and its complement has the smaller constants.
     let (range, is_shared) =
         joined.complement().filter(|rest| rest.span < joined.span).map_or((joined, true), |rest| (rest, false));

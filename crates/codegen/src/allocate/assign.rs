@@ -229,7 +229,8 @@ impl Assigner {
             None => f32::INFINITY,
         };
         let weight = || references.iter().map(|&reference| benefit(machine, ranges, number, reference)).sum::<f32>();
-        if length(segments) > SPARSE * references.len().max(4) && (whole.is_some() || weight() <= references.len().min(4) as f32)
+        if length(segments) > SPARSE * references.len().max(4)
+            && (whole.is_some() || weight() <= references.len().min(4) as f32)
         {
             tolerable_loss = 0.0;
         }

@@ -290,7 +290,11 @@ impl Ranges {
             if to != from {
                 let (kept, merged) = (machine.virtuals[to], machine.virtuals[from]);
                 let is_apart = |data: Virtual| data.is_constant || data.stays_in_memory;
-                if kept.class != merged.class || is_apart(kept) || is_apart(merged) || overlap(&self.segments[to], &self.segments[from]) {
+                if kept.class != merged.class
+                    || is_apart(kept)
+                    || is_apart(merged)
+                    || overlap(&self.segments[to], &self.segments[from])
+                {
                     continue;
                 }
                 let taken = std::mem::take(&mut self.segments[from]);
@@ -340,7 +344,9 @@ pub fn unite(segments: &mut Segments, mut added: Segments) {
     let end = segments.partition_point(|other| other.start <= last.end);
     let mut merged: SmallVec<[Segment; 8]> = SmallVec::with_capacity(end - start + added.len());
     let (mut old, mut new) = (segments[start..end].iter().peekable(), added.iter().peekable());
-    while let Some(&next) = old.next_if(|it| new.peek().is_none_or(|other| it.start < other.start)).or_else(|| new.next()) {
+    while let Some(&next) =
+        old.next_if(|it| new.peek().is_none_or(|other| it.start < other.start)).or_else(|| new.next())
+    {
         match merged.last_mut() {
             Some(last) if last.end == next.start => last.end = next.end,
             _ => merged.push(next),

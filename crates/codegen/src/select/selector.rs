@@ -221,7 +221,8 @@ impl<T: Target> Selector<'_, T> {
             return None;
         }
         let Flow { cfg, loops, .. } = self.flow;
-        let natural = loops.outwards(loops.of(self.block)).take(LOOPS_SEARCHED).take_while(|&this| loops.all[this].is_natural);
+        let natural =
+            loops.outwards(loops.of(self.block)).take(LOOPS_SEARCHED).take_while(|&this| loops.all[this].is_natural);
         let entered_once = |this| match cfg.predecessors(loops.all[this].header) {
             [entry, latch, ..] if loops.contains(this, *latch) => Some(*entry),
             _ => None,
@@ -277,7 +278,9 @@ impl<T: Target> Selector<'_, T> {
         match self.function.block_of(value) {
             None => true,
             // A phi counts as wanted from the time that a copy into it is selected.
-            Some(home) => !(self.is_wanted(value) && !self.has_one_use(value) || self.options.optimise && outlasts_loop(home)),
+            Some(home) => {
+                !(self.is_wanted(value) && !self.has_one_use(value) || self.options.optimise && outlasts_loop(home))
+            }
         }
     }
 

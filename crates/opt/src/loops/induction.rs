@@ -155,7 +155,9 @@ impl<'a> Shape<'a> {
         let is_countable = match (predicate.unsigned(), step) {
             (Ne | UnsignedLt, 1) | (Ne | UnsignedGt, -1) => true,
             (Ne, _) => is_pointer,
-            (UnsignedLt | UnsignedLe, 1..) | (UnsignedGt | UnsignedGe, ..0) => is_bounded || limit.is_some_and(has_margin),
+            (UnsignedLt | UnsignedLe, 1..) | (UnsignedGt | UnsignedGe, ..0) => {
+                is_bounded || limit.is_some_and(has_margin)
+            }
             _ => false,
         };
         let limit = limit.unwrap_or(condition);
@@ -194,7 +196,8 @@ impl ExitTest {
         let is_strict = matches!(self.predicate.unsigned(), Predicate::UnsignedLt | Predicate::UnsignedGt);
         let room = editor.binary_int(BinaryOp::Add, distance, -i64::from(is_strict));
         let whole_steps = editor.binary_int(BinaryOp::UnsignedDiv, room, self.step.abs());
-        let (repeats, none) = (editor.binary_int(BinaryOp::Add, whole_steps, (!is_from_start).into()), editor.int(ty, 0));
+        let (repeats, none) =
+            (editor.binary_int(BinaryOp::Add, whole_steps, (!is_from_start).into()), editor.int(ty, 0));
         let goes_on = editor.compare(self.predicate, Ty::I32, first, limit);
         editor.select(goes_on, repeats, none)
     }

@@ -14,7 +14,9 @@ use crate::{Options, Unit, fold};
 
 fn choices(word: &'static str) -> Vec<&'static str> {
     let all = match word {
-        "B" => "add add! offset sub sub! mul mul! sdiv sdiv! udiv srem urem and or xor shl shl! ushr sshr sshr! rotl rotr",
+        "B" => {
+            "add add! offset sub sub! mul mul! sdiv sdiv! udiv srem urem and or xor shl shl! ushr sshr sshr! rotl rotr"
+        }
         "U" => "neg not popcount bswap",
         "P" => "eq ne slt sge sle sgt ult uge ule ugt",
         "E" => "zext sext",
@@ -27,7 +29,8 @@ fn choices(word: &'static str) -> Vec<&'static str> {
 fn build(words: &[&str]) -> Function {
     let mut builder = Builder::default();
     builder.start(Symbol::from_u32(0), Span::NONE, Ty::I8);
-    let [x, y, w] = [Ty::I8, Ty::I8, Ty::I16].map(|ty| builder.param(Param { ty, pass: Pass::Direct, is_restrict: false }));
+    let [x, y, w] =
+        [Ty::I8, Ty::I8, Ty::I16].map(|ty| builder.param(Param { ty, pass: Pass::Direct, is_restrict: false }));
     let mut stack: Vec<Value> = Vec::new();
     for &word in words {
         let top = stack.last().map_or(Ty::I8, |&top| builder.function.ty(top));
@@ -235,7 +238,9 @@ fn what_a_condition_implies() {
 #[test]
 fn division_by_each_constant() {
     for divisor in (-128..128).filter(|divisor| !(-1..=1).contains(divisor)) {
-        for (name, word) in choices("sdiv|sdiv!|udiv|srem|urem").into_iter().flat_map(|it| [(it, Ty::I8), (it, Ty::I16)]) {
+        for (name, word) in
+            choices("sdiv|sdiv!|udiv|srem|urem").into_iter().flat_map(|it| [(it, Ty::I8), (it, Ty::I16)])
+        {
             let words = ["x", &divisor.to_string(), name];
             let (before, mut after) = (build(&words), build(&words));
             let division = result(&after).unwrap();

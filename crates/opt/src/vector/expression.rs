@@ -122,7 +122,9 @@ impl<'a, L: Leaves> Builder<'a, L> {
     /// Where the bundle is not zero.
     pub fn mask(&mut self, bundle: &Bundle) -> Option<Mask> {
         let (predicate, left, right) = match (self.function()[bundle[0]], self.operands(bundle)) {
-            (Inst::Compare(predicate, ..), Some([left, right, _])) => (predicate, self.whole(&left)?, self.whole(&right)?),
+            (Inst::Compare(predicate, ..), Some([left, right, _])) => {
+                (predicate, self.whole(&left)?, self.whole(&right)?)
+            }
             _ => {
                 let tested = self.whole(bundle)?;
                 (Predicate::Ne, tested, self.lanes.constant(self.lanes.lane(tested), |_| 0))

@@ -69,8 +69,11 @@ impl Lanes<'_> {
 
     fn holding(&mut self, scalar: Value, lane: Ty) -> Value {
         let ty = self.editor.ty(scalar);
-        let scalar =
-            if ty.is_int() { self.editor.resize(scalar, Ty::int(lane.bytes().max(4)), UnaryOp::ZeroExtend) } else { scalar };
+        let scalar = if ty.is_int() {
+            self.editor.resize(scalar, Ty::int(lane.bytes().max(4)), UnaryOp::ZeroExtend)
+        } else {
+            scalar
+        };
         self.editor.unary(UnaryOp::ToVector, lane.vector(), scalar)
     }
 

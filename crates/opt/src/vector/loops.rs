@@ -76,7 +76,8 @@ impl<'a> Candidate<'a> {
         let test = test.ok_or("the number of iterations is not known when it starts")?;
         let mut streams = Vec::new();
         for (index, value) in shape.insts(function).enumerate() {
-            let is_certain = function.block_of(value).is_some_and(|it| shape.graph.dominators.dominates(it, test.latch));
+            let is_certain =
+                function.block_of(value).is_some_and(|it| shape.graph.dominators.dominates(it, test.latch));
             let is_floating = |value| function.ty(value).is_float();
             match function[value] {
                 _ if index > LARGEST_BODY => return Err("it is too long"),
@@ -128,7 +129,8 @@ impl<'a> Candidate<'a> {
     /// The loop's values that are used after it.
     fn results(&self, function: &Function, uses: &[u32]) -> Vec<Value> {
         let inside = self.shape.uses_inside(function);
-        let is_used_after = |value: &Value| uses.get(value.index()).is_none_or(|all| all > inside.get(value).unwrap_or(&0));
+        let is_used_after =
+            |value: &Value| uses.get(value.index()).is_none_or(|all| all > inside.get(value).unwrap_or(&0));
         self.shape.insts(function).filter(is_used_after).collect()
     }
 
@@ -136,10 +138,12 @@ impl<'a> Candidate<'a> {
         if self.streams.iter().any(|stream| stream.place.stride.unsigned_abs() * u64::from(count) > 16) {
             return None;
         }
-        let (shape, pointer, span) = (self.shape, function.pointer, function.span(function.terminator(self.test.latch)));
+        let (shape, pointer, span) =
+            (self.shape, function.pointer, function.span(function.terminator(self.test.latch)));
         let blocks @ [guard, checks, setup, block, done, rest, after] = [(); 7].map(|()| function.new_block());
         let next = [checks, setup, block, done, after, shape.header, self.test.exit];
-        let ends: [Value; 7] = std::array::from_fn(|at| function.push(blocks[at], Inst::Jump(next[at]), Ty::Void, span));
+        let ends: [Value; 7] =
+            std::array::from_fn(|at| function.push(blocks[at], Inst::Jump(next[at]), Ty::Void, span));
         let branch = |condition, then, otherwise| Inst::Branch { condition, then, otherwise, hint: Hint::None };
 
         let editor = &mut function.before(function.terminator(guard));
@@ -171,7 +175,8 @@ impl<'a> Candidate<'a> {
         let editor = &mut lanes.editor;
         resumed.extend(shape.counters.iter().map(|counter| (counter.phi, counter.after(editor, vectorised))));
         let is_finished = editor.compare(Predicate::Eq, Ty::I32, vectorised, iterations);
-        let result = |&value| Some((value, totals.get(&value).copied().or_else(|| in_iteration(editor, shape, value, last))?));
+        let result =
+            |&value| Some((value, totals.get(&value).copied().or_else(|| in_iteration(editor, shape, value, last))?));
         let results = results.iter().map(result).collect::<Option<_>>()?;
 
         function[ends[0]] = branch(vectorised, checks, rest);

@@ -26,8 +26,14 @@ impl Stream {
         };
         let place = Linear::of(function, shape, address, offset)?;
         let walks = place.stride.unsigned_abs() == ty.bytes().into() && offset.unsigned_abs() < 1 << 30;
-        (walks || !is_store && shape.is_invariant(function, address))
-            .then_some(Stream { inst, address, offset, ty, place, is_store })
+        (walks || !is_store && shape.is_invariant(function, address)).then_some(Stream {
+            inst,
+            address,
+            offset,
+            ty,
+            place,
+            is_store,
+        })
     }
 
     fn is_at(&self, other: &Stream) -> bool {
@@ -67,7 +73,8 @@ impl<'a> Hazards<'a> {
                         }
                     }
                     // What is known of two places in one object holds only within an iteration.
-                    None if one.distance_to(&other, function).is_none() && !aliases.may_overlap(function, &one, &other) => {}
+                    None if one.distance_to(&other, function).is_none()
+                        && !aliases.may_overlap(function, &one, &other) => {}
                     None => hazards.note(earlier, later),
                 }
             }

@@ -33,9 +33,9 @@ impl Reduction {
             function.for_each_operand(value, |operand| depends |= chain.contains(&operand));
             chain.extend(depends.then_some(value));
         }
-        let feeds_other = function.phis(shape.header).any(|(other, list)| {
-            other != phi && chain.contains(&function.incoming_from(list, latch))
-        });
+        let feeds_other = function
+            .phis(shape.header)
+            .any(|(other, list)| other != phi && chain.contains(&function.incoming_from(list, latch)));
         let kind = extreme(function, &chain).or_else(|| combined(function, &chain))?;
         (chain.last() == Some(&next) && !feeds_other).then_some(Reduction { phi, start, next, kind })
     }
@@ -69,7 +69,8 @@ impl Reduction {
 
 fn extreme(function: &Function, chain: &[Value]) -> Option<Kind> {
     let &[phi, test, choice] = chain else { return None };
-    let (Inst::Compare(predicate, left, right), Inst::Select(tested, yes, no)) = (function[test], function[choice]) else {
+    let (Inst::Compare(predicate, left, right), Inst::Select(tested, yes, no)) = (function[test], function[choice])
+    else {
         return None;
     };
     let is_order = tested == test && !predicate.is_equality() && (yes == phi) != (no == phi);
@@ -88,7 +89,9 @@ fn combined(function: &Function, chain: &[Value]) -> Option<Kind> {
         let op = match function[value] {
             Inst::Binary(op @ (Add | And | Or | Xor), _, left, right) if is_link(left) != is_link(right) => op,
             Inst::Binary(Sub, _, _, right) if !is_link(right) => Add,
-            Inst::Unary(UnaryOp::Truncate | UnaryOp::ZeroExtend | UnaryOp::SignExtend, _) if function.ty(value) >= ty => {
+            Inst::Unary(UnaryOp::Truncate | UnaryOp::ZeroExtend | UnaryOp::SignExtend, _)
+                if function.ty(value) >= ty =>
+            {
                 continue;
             }
             Inst::Select(test, yes, no) if !is_link(test) && is_link(yes) && is_link(no) => continue,

@@ -46,15 +46,17 @@ pub fn run(function: &mut Function, context: &mut Context) -> Change {
                 if !is_promising(function, group) {
                     return false;
                 }
-                let (aliases, uses) =
-                    analyses.get_or_insert_with(|| (Aliases::new(function, context), crate::graph::count_uses(function)));
+                let (aliases, uses) = analyses
+                    .get_or_insert_with(|| (Aliases::new(function, context), crate::graph::count_uses(function)));
                 Group { stores: group, aliases }.join(function, uses).is_some()
             });
             remarks.extend(joined.map(|group| (function.span(first.inst), group.len())));
             remaining = &remaining[joined.map_or(1, <[Store]>::len)..];
         }
     }
-    remarks.iter().for_each(|&(span, count)| context.remark(span, || format!("{count} stores made at once, as a vector")));
+    remarks
+        .iter()
+        .for_each(|&(span, count)| context.remark(span, || format!("{count} stores made at once, as a vector")));
     Change::Instructions.when(!remarks.is_empty())
 }
 
@@ -129,7 +131,9 @@ impl Group<'_> {
 fn price(function: &Function, built: &[Value]) -> u32 {
     let price = |&value: &Value| {
         let mut constants = 0;
-        function.for_each_operand(value, |it| constants += u32::from(function[it].is_floating() && function.ty(it) > Ty::I64));
+        function.for_each_operand(value, |it| {
+            constants += u32::from(function[it].is_floating() && function.ty(it) > Ty::I64)
+        });
         cost(function, value) + constants + if let Inst::Load { .. } = function[value] { LOAD_RISK } else { 0 }
     };
     built.iter().map(price).sum()
@@ -165,6 +169,7 @@ impl Leaves for Group<'_> {
                 && self.can_move(function, load)
         };
         let access = merged_access(function, bundle.iter().copied())?;
-        (builder.lanes.fits(ty) && (0..).zip(bundle).all(follows)).then(|| builder.lanes.load(ty, address, offset, access))
+        (builder.lanes.fits(ty) && (0..).zip(bundle).all(follows))
+            .then(|| builder.lanes.load(ty, address, offset, access))
     }
 }

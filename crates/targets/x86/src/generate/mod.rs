@@ -196,7 +196,9 @@ impl<const LONG: bool> Target for SystemV<LONG> {
             Unary(op, operand) if ty.max(selector.function.ty(operand)).is_vector() => {
                 packed::unary(selector, value, op, operand)
             }
-            Compare(predicate, left, right) if ty.is_vector() => packed::compare(selector, value, predicate, left, right),
+            Compare(predicate, left, right) if ty.is_vector() => {
+                packed::compare(selector, value, predicate, left, right)
+            }
             Unary(op, operand) => float::unary(selector, value, op, operand),
             Compare(..) => compare::materialise(selector, value),
             Select(test, yes, no) if ty.is_int() => compare::select(selector, value, test, yes, no),

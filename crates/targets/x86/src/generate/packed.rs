@@ -108,7 +108,9 @@ pub fn unary(selector: &mut Selector<impl Model>, value: Value, op: UnaryOp, ope
         }
         UnaryOp::ToVector | UnaryOp::FromVector | UnaryOp::Bitcast => return selector.move_into(to, operand),
         UnaryOp::Saturate => {
-            return in_place(selector, value, operand, |to| sse(by_width(ty.lane(), &[Op::Packsswb, Op::Packssdw]), to, to));
+            return in_place(selector, value, operand, |to| {
+                sse(by_width(ty.lane(), &[Op::Packsswb, Op::Packssdw]), to, to)
+            });
         }
         UnaryOp::Sqrt => by_precision(ty.lane(), Op::Sqrtps, Op::Sqrtpd),
         UnaryOp::SignedToFloat => by_precision(ty.lane(), Op::Cvtdq2ps, Op::Cvtdq2pd),

@@ -27,7 +27,11 @@ impl Generator<'_> {
     fn condition(&mut self) -> String {
         let relation = self.random.word("& < == != >");
         let test = format!("({} % 16 {relation} {})", self.variable(), self.random.below(16));
-        if self.random.one_in(3) { format!("({test} {} {})", self.random.word("&& ||"), self.condition()) } else { test }
+        if self.random.one_in(3) {
+            format!("({test} {} {})", self.random.word("&& ||"), self.condition())
+        } else {
+            test
+        }
     }
 
     /// Every way round burns fuel, so that the function ends.
@@ -56,7 +60,8 @@ impl Generator<'_> {
     }
 
     fn switch(&mut self, depth: u32) -> String {
-        let (ty, start) = self.random.pick(&[("int", -20), ("unsigned", 0), ("long long", (1 << 32) - 9), ("short", -9)]);
+        let (ty, start) =
+            self.random.pick(&[("int", -20), ("unsigned", 0), ("long long", (1 << 32) - 9), ("short", -9)]);
         let spread = self.random.pick(&[1, 1, 2, 9]);
         let outer = self.switch.replace(Switch { next: start, spread, has_default: false });
         let body = self.block(depth, 8);
@@ -73,7 +78,9 @@ impl Generator<'_> {
             2 if self.in_loop || self.switch.is_some() => "break;\n".into(),
             3 => format!("{target} = {number};\n"),
             4 => format!("note({target} + {number});\n"),
-            7 | 8 => format!("if {} {} else {}\n", self.condition(), self.block(depth - 1, 3), self.block(depth - 1, 2)),
+            7 | 8 => {
+                format!("if {} {} else {}\n", self.condition(), self.block(depth - 1, 3), self.block(depth - 1, 2))
+            }
             9 => self.switch(depth - 1),
             10 | 11 => {
                 let outer = std::mem::replace(&mut self.in_loop, true);
@@ -92,7 +99,8 @@ fn function(random: &mut Random, number: usize) -> String {
     let body = generator.switch(2) + &generator.block(3, 5);
     let unplaced: String = (generator.labels..LABELS).map(|label| format!("l{label}: a += {label};\n")).collect();
     let places: String = (0..LABELS).map(|label| format!("&&l{label}, ")).collect();
-    let places = if body.contains("places") { format!("static void *places[] = {{{places}}};\n") } else { String::new() };
+    let places =
+        if body.contains("places") { format!("static void *places[] = {{{places}}};\n") } else { String::new() };
     format!(
         "unsigned f{number}(unsigned a) {{\nunsigned b = a / 3, c = a * 7, d = 1; int fuel = 60;\n{places}{body}\n\
          {unplaced}out: return a + b * 3 + c * 5 + d * 7 + fuel;\n}}\n"
@@ -101,9 +109,12 @@ fn function(random: &mut Random, number: usize) -> String {
 
 fn program(random: &mut Random) -> String {
     let functions: String = (0..25).map(|number| function(random, number)).collect();
-    let call = |number| format!("for (int i = 0; i < 200; i++) note(f{number}(i));\nprintf(\"f{number} %x\\n\", trace);\n");
+    let call =
+        |number| format!("for (int i = 0; i < 200; i++) note(f{number}(i));\nprintf(\"f{number} %x\\n\", trace);\n");
     let calls: String = (0..25).map(call).collect();
-    format!("unsigned trace;\nvoid note(unsigned n) {{ trace = trace * 31 + n; }}\n{functions}int main(void) {{\n{calls}}}\n")
+    format!(
+        "unsigned trace;\nvoid note(unsigned n) {{ trace = trace * 31 + n; }}\n{functions}int main(void) {{\n{calls}}}\n"
+    )
 }
 
 #[test]

@@ -39,7 +39,9 @@ fn hidden(random: &mut Random, text: String) -> String {
 fn literal(random: &mut Random) -> String {
     let suffix = random.pick(&["f", "", "L"]);
     match random.below(5) {
-        0 => random.word("0. 1. 2. .5 0.1 0x1p-149 0x1p-1074 0x1.fffffep127 1e308 16777217. 0x1p63").to_owned() + suffix,
+        0 => {
+            random.word("0. 1. 2. .5 0.1 0x1p-149 0x1p-1074 0x1.fffffep127 1e308 16777217. 0x1p63").to_owned() + suffix
+        }
         1 => format!("{}.{}{suffix}", random.integer(), random.word("0 5 4999999 75")),
         2 => format!("0x1.{:x}p{}{suffix}", random.integer(), random.below(140) as i32 - 70),
         _ => format!("{}.{}e{}{suffix}", random.below(100), random.below(1 << 30), random.below(16) as i32 - 8),
@@ -51,7 +53,12 @@ fn integer(random: &mut Random, depth: u32) -> String {
     let text = match random.below(if depth == 0 { 1 } else { 3 }) {
         0 => format!("({ty}){}ull", random.integer()),
         1 => format!("TO({ty}, {low}, {high}, {})", number(random, depth - 1)),
-        _ => format!("({} {} {})", number(random, depth - 1), random.word("< <= > >= == != && ||"), number(random, depth - 1)),
+        _ => format!(
+            "({} {} {})",
+            number(random, depth - 1),
+            random.word("< <= > >= == != && ||"),
+            number(random, depth - 1)
+        ),
     };
     hidden(random, text)
 }

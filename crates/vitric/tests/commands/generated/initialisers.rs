@@ -41,7 +41,13 @@ fn member(random: &mut Random, name: &str, depth: u32) -> (String, Type) {
         3 | 4 => {
             let length = 1 + random.below(3);
             let (text, element) = member(random, &format!("{name}[{length}]"), depth - 1);
-            (text, Type { parts: (0..length).map(|index| (format!("[{index}]"), element.clone())).collect(), is_union: false })
+            (
+                text,
+                Type {
+                    parts: (0..length).map(|index| (format!("[{index}]"), element.clone())).collect(),
+                    is_union: false,
+                },
+            )
         }
         5 => {
             let parts = [".i", ".u"].map(|name| (name.into(), Type::default())).into();

@@ -111,9 +111,14 @@ impl Kernel<'_> {
         match self.random.below(9) {
             0 => format!("for (s32 i = n - 1; i >= 0; i--) {{ {body} }}"),
             1 => format!("{index} i = n; while (i--) {{ {body} }}"),
-            2 => format!("const int i = 0; for (; n > 0; n--, a++, b++, c++) {{ {body} }} note(n), note(a == (void *)b);"),
+            2 => format!(
+                "const int i = 0; for (; n > 0; n--, a++, b++, c++) {{ {body} }} note(n), note(a == (void *)b);"
+            ),
             3 => format!("for ({index} i = 0; i < {}; i++) {{ {body} }}", self.random.word("8 20 32 33")),
-            4 => format!("u8 i = 230; a -= 230, b -= 230, c -= 230; for (n %= 21; n--; i++) {{ {} }}", body.replace("*b", "i")),
+            4 => format!(
+                "u8 i = 230; a -= 230, b -= 230, c -= 230; for (n %= 21; n--; i++) {{ {} }}",
+                body.replace("*b", "i")
+            ),
             _ => format!("{index} i; for (i = k; i < n; i++) {{ {body} }} note(i);"),
         }
     }

@@ -87,6 +87,11 @@ fn macros_expand_as_in_gcc() {
         let unspaced = |text| tokens(text).iter().map(|token| token.replace(' ', "")).collect::<Vec<_>>();
         let (ours, theirs) = (unspaced(&ours), unspaced(&theirs));
         let first = ours.split(|token| token == ";").zip(theirs.split(|token| token == ";")).find(|(a, b)| a != b);
-        assert!(ours == theirs, "{}: {:?}", kept("macros", seed, &groups.concat()), first.map(|(a, b)| [a, b].map(|it| it.join(" "))));
+        assert!(
+            ours == theirs,
+            "{}: {:?}",
+            kept("macros", seed, &groups.concat()),
+            first.map(|(a, b)| [a, b].map(|it| it.join(" ")))
+        );
     }
 }

@@ -58,13 +58,19 @@ fn agrees_with_judges(name: &str, program: fn(&mut Random) -> String) {
             let source = format!("int printf(const char *, ...);\n{}", program(&mut Random(seed)));
             let project = Project::new(&[("random.c", &source)]);
             let run = |input| format!("vitric -w --target={} {input}; {} ./a.out", target.name, target.runner);
-            let expected = project.run(&format!("{} -w -c random.c; {}", target.judge.join(" "), run("random.o".into())));
+            let expected =
+                project.run(&format!("{} -w -c random.c; {}", target.judge.join(" "), run("random.o".into())));
             assert!(expected.lines().count() > 20, "{name} prints too little");
             for level in ["-O0", "-O1", "-O2"] {
                 let ran = project.try_run(&run(format!("{level} -fchecking random.c")));
                 if (ran.status, &ran.stdout) != (Some(0), &expected) {
                     let first = ran.stdout.lines().zip(expected.lines()).find(|(ours, theirs)| ours != theirs);
-                    faults.push(format!("{} on {} at {level}: {first:?} {}", kept(name, seed, &source), target.name, ran.stderr));
+                    faults.push(format!(
+                        "{} on {} at {level}: {first:?} {}",
+                        kept(name, seed, &source),
+                        target.name,
+                        ran.stderr
+                    ));
                 }
             }
         }

@@ -66,7 +66,8 @@ impl Generator {
                 leaves.extend(ty.leaves.iter().map(|(path, leaf)| (format!(".m{member}{element}{path}"), *leaf)));
             }
         }
-        let attribute = [" __attribute__((packed))", " __attribute__((aligned(8)))"].get(self.random.below(12)).unwrap_or(&"");
+        let attribute =
+            [" __attribute__((packed))", " __attribute__((aligned(8)))"].get(self.random.below(12)).unwrap_or(&"");
         writeln!(self.declarations, "{name} {{ {members}}}{attribute};").unwrap();
         self.types.push(Type { name, leaves });
     }
@@ -121,7 +122,8 @@ fn scalar(name: &'static str) -> Type {
 
 fn program(seed: u64) -> String {
     let (declarations, callees, calls) = Default::default();
-    let mut generator = Generator { random: Random(seed), types: SCALARS.map(scalar).into(), declarations, callees, calls };
+    let mut generator =
+        Generator { random: Random(seed), types: SCALARS.map(scalar).into(), declarations, callees, calls };
     (0..RECORDS).for_each(|_| generator.add_record());
     (0..FUNCTIONS).for_each(|number| generator.add_function(number));
     let Generator { declarations, callees, calls, .. } = generator;
