@@ -22,6 +22,10 @@ fn has_archive(name: &str) -> bool {
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
+    // The limits on nesting count on a stack as large as Linux gives.
+    if variable("TARGET").ends_with("-windows-msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     let is_native_glibc = variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("-linux-gnu");
     let is_static_already = variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     if !is_native_glibc || is_static_already || !["libc.a", "libm.a", "libgcc_eh.a"].into_iter().all(has_archive) {

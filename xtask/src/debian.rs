@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{output, run, target_dir};
+use crate::shell::{is_root, output, run, target_dir};
 
 /// The outside compilers, binutils and emulators of `tests/judges.txt`.
 pub const JUDGES: &[&str] = &[
@@ -37,7 +37,7 @@ pub fn install(packages: &[&str]) -> Result<()> {
     if missing.is_empty() {
         return Ok(());
     }
-    let is_root = output(Command::new("id").arg("-u"))? == b"0\n";
+    let is_root = is_root()?;
     let apt = || {
         let mut command = Command::new(if is_root { "env" } else { "sudo" });
         command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);

@@ -3,6 +3,7 @@
 mod bench;
 mod csmith;
 mod debian;
+mod dist;
 mod fuzz;
 mod judges;
 mod page;
@@ -23,6 +24,8 @@ use shell::{cargo, run};
 enum Task {
     /// Install the Debian packages that the tests need, then lint and test everything
     Test,
+    /// Make the release archive, and use it in a root folder that holds nothing else
+    Dist(dist::Options),
     /// Build real programs with several compilers, check what they print, and compare the times
     Bench(bench::Options),
     /// Time the simulators on real programs, and count the instructions of our code and of gcc's
@@ -44,6 +47,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => test(),
+        Task::Dist(options) => dist::make(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Simulate(options) => simulate::run(&options),
         Task::Projects(options) => projects::run(&options),
@@ -68,4 +72,17 @@ fn test() -> Result<()> {
     run(cargo().args(["test", "--workspace", "--no-fail-fast", "--quiet"]))?;
     page::test()?;
     ["x86_64", "sparc"].into_iter().try_for_each(|target| csmith::run(&csmith::Options::brief(target)))
+}
+
+#[test]
+fn the_docs_name_real_tasks_and_options() {
+    let pages = glob::glob(&format!("{}/docs/**/*.md", shell::root().display())).unwrap().map(Result::unwrap);
+    for page in pages.chain([shell::root().join("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for line in text.lines().filter_map(|line| line.strip_prefix("cargo xtask ")) {
+            let words = shlex::split(line).unwrap();
+            let outcome = Task::try_parse_from(["xtask".into()].into_iter().chain(words));
+            assert!(outcome.is_ok(), "{}: cargo xtask {line}", page.display());
+        }
+    }
 }

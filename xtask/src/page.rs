@@ -14,7 +14,7 @@ pub struct Options {
     vitric: Option<PathBuf>,
 }
 
-fn npm() -> Command {
+pub fn npm() -> Command {
     let mut npm = Command::new("npm");
     npm.current_dir(shell::root().join("web"));
     npm

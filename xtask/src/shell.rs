@@ -47,6 +47,10 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
+pub fn is_root() -> Result<bool> {
+    Ok(output(Command::new("id").arg("-u"))? == b"0\n")
+}
+
 /// Times are in seconds.
 pub struct Timing {
     pub wall: f64,

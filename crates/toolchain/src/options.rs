@@ -110,7 +110,11 @@ impl Options {
         self.system_folders("include", self.target.facts().include_dirs)
     }
 
+    /// The headers of a host that cannot run the target's programs are for some other system.
     pub fn has_system_headers(&self) -> bool {
+        if self.sysroot.is_empty() && !self.target.runs_here() {
+            return false;
+        }
         let folders = self.include_dirs();
         folders.iter().rev().any(|folder| std::path::Path::new(folder).join("stdio.h").exists())
     }

@@ -7,6 +7,7 @@ use base::symbol::Visibility;
 use base::warning::Setting;
 use base::{DebugLevel, Spacing, Standard};
 use preprocess::Definition;
+use toolchain::host::folders_in;
 use toolchain::{Choice, Kind, Libc, Protector, Relocation, Source, Target, View};
 
 use crate::invocation::{Goal, Input, Invocation, SavedStages};
@@ -502,16 +503,12 @@ impl Parser {
     }
 
     fn environment(&mut self) -> Result {
-        let folders = |variable| {
-            let list = std::env::var(variable).unwrap_or_default();
-            list.split(':').filter(|folder| !folder.is_empty()).map(String::from).collect::<Vec<_>>()
-        };
-        for folder in folders("LIBRARY_PATH") {
+        for folder in folders_in("LIBRARY_PATH") {
             self.pass_to_linker(["-L", &folder]);
         }
         let options = &mut self.invocation.options;
-        options.preprocess.include_dirs.extend(folders("CPATH"));
-        options.preprocess.system_dirs.extend(folders("C_INCLUDE_PATH"));
+        options.preprocess.include_dirs.extend(folders_in("CPATH"));
+        options.preprocess.system_dirs.extend(folders_in("C_INCLUDE_PATH"));
         if let Ok(seconds) = std::env::var("SOURCE_DATE_EPOCH") {
             options.fixed_time = Some(seconds.parse().map_err(|_| "SOURCE_DATE_EPOCH must be a number of seconds")?);
         }

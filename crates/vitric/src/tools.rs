@@ -1,5 +1,6 @@
 //! The names that vitric answers to, as a subcommand or through a link. Each stands for a command of vitric's own.
 
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -37,6 +38,7 @@ const COURSE_TOOLS: [(&str, &str, &str); 7] = [
 /// The arguments, with the program's own name as the first if that is a tool's.
 pub fn with_own_name(mut all: Vec<OsString>) -> Vec<OsString> {
     let name = all.first().and_then(|path| Path::new(path).file_name()?.to_str());
+    let name = name.map(|name| name.strip_suffix(EXE_SUFFIX).unwrap_or(name));
     match SETS.iter().flat_map(|set| set.1).find(|&&tool| Some(tool) == name) {
         Some(tool) => all[0] = tool.into(),
         None => _ = all.drain(..all.len().min(1)),
@@ -118,9 +120,7 @@ fn name_libraries(words: &mut Vec<String>) {
             *word = format!("{lead}:lib{name}.a");
         }
     }
-    let folders = std::env::var("ULM_LIBRARY_PATH").unwrap_or_default();
-    words
-        .extend(folders.split(':').filter(|folder| !folder.is_empty()).flat_map(|folder| ["-L".into(), folder.into()]));
+    words.extend(host::folders_in("ULM_LIBRARY_PATH").into_iter().flat_map(|folder| ["-L".into(), folder]));
 }
 
 /// `vitric aliases FOLDER SET...`. It makes nothing unless it can make all.
@@ -136,7 +136,7 @@ pub fn make_aliases(arguments: &[String]) -> Result {
     for set in sets {
         let (_, names) =
             SETS.iter().find(|known| known.0 == set).ok_or_else(|| format!("there is no set '{set}'; {usage}"))?;
-        for link in names.iter().map(|name| Path::new(folder).join(name)) {
+        for link in names.iter().map(|name| Path::new(folder).join(format!("{name}{EXE_SUFFIX}"))) {
             match link.symlink_metadata() {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
                     missing.extend((!missing.contains(&link)).then_some(link))

@@ -19,6 +19,7 @@ use tokio::process::Command;
 
 use crate::project::Project;
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux confines a program"))]
 pub struct Limits {
     pub seconds: u64,
     pub memory: u64,

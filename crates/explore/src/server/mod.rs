@@ -53,7 +53,7 @@ pub fn serve(launch: Launch) -> Result<(), String> {
         format!("cannot listen on port {}: {}", launch.port.unwrap_or(USUAL_PORT), toolchain::describe(&error))
     })?;
     let run = || {
-        ignore_broken_pipes();
+        toolchain::host::ignore_broken_pipes();
         let (address, guard) = (listener.local_addr()?, Arc::new(Guard::new(launch.allowed_hosts.clone())?));
         println!("The explorer is at http://{address}/{}/", guard.secret);
         launch.allowed_hosts.iter().for_each(|host| println!("and through {host} at the same path"));
@@ -76,15 +76,6 @@ pub fn serve(launch: Launch) -> Result<(), String> {
         })
     };
     run().map_err(|error| format!("cannot serve the explorer: {}", toolchain::describe(&error)))
-}
-
-/// The compiler lets `SIGPIPE` end it, but a server must outlive a worker or a browser that goes away.
-fn ignore_broken_pipes() {
-    #[cfg(target_os = "linux")]
-    // SAFETY: ignoring a signal installs no handler.
-    unsafe {
-        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
-    }
 }
 
 fn open_browser(url: &str) {

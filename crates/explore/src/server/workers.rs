@@ -68,7 +68,7 @@ fn failure(reason: String) -> Vec<u8> {
 impl Workers {
     pub fn new() -> io::Result<Workers> {
         // This path stays right even if the file is replaced by a newer build.
-        let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        let program = toolchain::host::own_program()?;
         Ok(Workers { program, sessions: Mutex::default() })
     }
 

@@ -7,11 +7,9 @@ use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::ptr::null_mut;
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::fs::{AtFlags, CWD, MemfdFlags};
 
@@ -106,18 +104,6 @@ pub fn execute(image: &[u8], name: &str, arguments: &[OsString]) -> io::Error {
         .map_or_else(|error| error, |file| Command::new(descriptor_path(&file)).arg0(name).args(arguments).exec())
 }
 
-/// Whether Ctrl-C was typed since the last call. From the first call on, it does not end the process.
-pub fn take_interrupt() -> bool {
-    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    static CATCHING: Once = Once::new();
-    extern "C" fn note(_: c_int) {
-        IS_INTERRUPTED.store(true, Ordering::Relaxed);
-    }
-    // SAFETY: the handler only stores to an atomic, which a signal handler may do.
-    CATCHING.call_once(|| _ = unsafe { libc::signal(libc::SIGINT, note as *const () as libc::sighandler_t) });
-    IS_INTERRUPTED.swap(false, Ordering::Relaxed)
-}
-
 /// Moves the heap of a short-lived process onto huge pages. Faulting in 2 MiB then takes 0.1 ms, not 1.3 ms.
 ///
 /// Call it before any thread starts. It only tunes glibc's allocator, so if a step fails the heap is merely slower.
@@ -142,7 +128,7 @@ pub fn prepare_heap() {
     }
 }
 
-/// Gives a program another name. It fails if that is taken.
-pub fn link(program: &Path, name: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(program, name)
+/// A path that starts this very program, even once its file has been replaced.
+pub fn own_program() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
 }

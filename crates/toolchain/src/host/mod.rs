@@ -1,5 +1,8 @@
 //! All that depends on the operating system that vitric itself runs on.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "not_unix.rs")]
+mod family;
 mod sparse;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
@@ -10,8 +13,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use family::{ignore_broken_pipes, link, take_interrupt};
 pub use system::{
-    catch_overflow, core_count, execute, identity, link, prepare_heap, take_interrupt, with_signal_stack, zone_offset,
+    catch_overflow, core_count, execute, identity, own_program, prepare_heap, with_signal_stack, zone_offset,
 };
 
 /// Writes what a file is to hold. It may be called again if the first way of saving fails.
@@ -27,6 +31,13 @@ pub type Identity = (u64, u64);
 /// `None` unless the path leads to a regular file.
 pub fn identify(path: &str) -> Option<Identity> {
     Some(identity(path, &fs::metadata(path).ok().filter(fs::Metadata::is_file)?))
+}
+
+/// The folders that an environment variable lists, with the host's separator between them.
+pub fn folders_in(variable: &str) -> Vec<String> {
+    let list = std::env::var_os(variable).unwrap_or_default();
+    let folders = std::env::split_paths(&list).filter_map(|folder| folder.into_os_string().into_string().ok());
+    folders.filter(|folder| !folder.is_empty()).collect()
 }
 
 /// Whether two paths name one regular file.

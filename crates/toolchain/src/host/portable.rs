@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, Metadata, OpenOptions};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn identity(path: &str, metadata: &Metadata) -> (u64, u64) {
     (BuildHasherDefault::<DefaultHasher>::new().hash_one(fs::canonicalize(path).ok()), metadata.len())
@@ -36,11 +36,6 @@ pub fn with_signal_stack<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Ctrl-C keeps its usual effect.
-pub fn take_interrupt() -> bool {
-    false
-}
-
-pub fn link(program: &Path, name: &Path) -> io::Result<()> {
-    std::fs::hard_link(program, name)
+pub fn own_program() -> io::Result<PathBuf> {
+    std::env::current_exe()
 }

@@ -7,6 +7,7 @@ mod classes;
 mod damaged;
 mod debug_data;
 mod debugger;
+mod docs;
 mod failures;
 mod generated;
 mod hardening;
