@@ -43,7 +43,7 @@ pub fn run(options: &Options) -> Result<()> {
         let count: f64 = count.trim().strip_prefix("instructions: ").context("no count of instructions")?.parse()?;
         let (baseline, printed) = unoptimised.get_or_insert((count, timing.output.clone()));
         ensure!(timing.output == *printed, "{level} prints something else than -O0");
-        println!("{level:6}{count:14.0}{:11.2}x{:18.0}", count / *baseline, count / timing.cpu / 1e6);
+        println!("{level:6}{count:14.0}{:11.3}x{:18.0}", count / *baseline, count / timing.cpu / 1e6);
     }
     Ok(())
 }
