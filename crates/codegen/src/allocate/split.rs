@@ -18,8 +18,6 @@ use crate::{Target, Units};
 const MOST_REGISTERS: usize = 4;
 /// How often a cut may visit each atom, on average, before it settles for what it has.
 const VISITS: usize = 4;
-/// The same where calls take every register, so that nearly all long ranges are cut and the cuts matter more.
-const VISITS_WITHOUT_PRESERVED: usize = 40;
 /// Above this many atoms, only the most promising register is tried in each round.
 const LARGE: usize = 200;
 
@@ -80,7 +78,6 @@ pub struct Splitter {
     sources: Vec<u32>,
     /// How many more steps the current cut may take before it pushes no more flow.
     budget: isize,
-    visits: usize,
     best: Vec<u32>,
     queue: Vec<u32>,
     /// By stretch, its last atom; and the first atoms of the stretches that the range flows into.
@@ -101,7 +98,6 @@ impl Splitter {
         let data = machine.virtuals[number];
         self.cut_into_atoms(machine, ranges, occupancy, number);
         self.index_arcs();
-        self.visits = if T::CONVENTION.has_call_block { VISITS_WITHOUT_PRESERVED } else { VISITS };
         self.sources.clear();
         self.sources.extend((0..).zip(&self.atoms).filter(|(_, atom)| atom.benefit > 0.0).map(|(index, _)| index));
         // Equals are shuffled. Taken in order, each would have to send its flow past all that the others had filled.
@@ -296,7 +292,7 @@ impl Splitter {
         }
         let mut gain: f32 = 0.0;
         let mut search = 0;
-        self.budget = (self.visits * self.atoms.len() + 200) as isize;
+        self.budget = (VISITS * self.atoms.len() + 200) as isize;
         for index in 0..self.sources.len() {
             let source = self.sources[index] as usize;
             while self.vertices[source].side == Side::Open && self.vertices[source].supply > 0.0 {
